@@ -1,0 +1,31 @@
+"""Metaheuristic gene selection, judged on held-out samples."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from metafs.core.scoring import predict_subsets
+    from metafs.data import Dataset, load
+    from metafs.errors import MetafsError
+    from metafs.selector import GeneSelector
+
+__all__ = ["Dataset", "GeneSelector", "MetafsError", "load", "predict_subsets"]
+
+# Resolved on first use, so that `--help` does not wait for scikit-learn.
+_HOMES = {
+    "Dataset": "metafs.data",
+    "GeneSelector": "metafs.selector",
+    "MetafsError": "metafs.errors",
+    "load": "metafs.data",
+    "predict_subsets": "metafs.core.scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'metafs' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,31 @@
+"""Everything that a plugin imports. It loads quickly: no scikit-learn, Numba, Hydra or MLflow."""
+
+from pydantic import Field
+
+from metafs.api.arrays import Bools, Floats, Ints
+from metafs.api.classifier import UNSOLVED, Classifier, Scorer
+from metafs.api.fitness import Candidates, Fitness
+from metafs.api.folds import Folds
+from metafs.api.hooks import hookimpl
+from metafs.api.optimizer import Optimizer, Outcome, SearchSpace
+from metafs.api.plugin import Plugin
+from metafs.api.prefilter import Prefilter
+
+__all__ = [
+    "UNSOLVED",
+    "Bools",
+    "Candidates",
+    "Classifier",
+    "Field",
+    "Fitness",
+    "Floats",
+    "Folds",
+    "Ints",
+    "Optimizer",
+    "Outcome",
+    "Plugin",
+    "Prefilter",
+    "Scorer",
+    "SearchSpace",
+    "hookimpl",
+]

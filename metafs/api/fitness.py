@@ -1,0 +1,58 @@
+"""What a fitness plugin is given, and provides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from metafs.api.arrays import Bools, Floats, Ints
+from metafs.api.plugin import Plugin
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A batch of non-empty subsets with their out-of-fold results on the training samples."""
+
+    masks: Bools  # (subsets, genes)
+    size: Ints  # (subsets,)
+    rank: Floats  # (genes,): the prefilter's, as in SearchSpace
+    truth: Ints  # (tested,) class codes
+    predicted: Ints  # (subsets, tested)
+    scores: Floats | None  # (subsets, tested, classes), if the fitness asks for them
+    probabilities: bool  # whether the scores are probabilities or decision values
+
+    @property
+    def genes(self) -> int:
+        """How many genes the search chooses from."""
+        return self.masks.shape[1]
+
+    @cached_property
+    def accuracy(self) -> Floats:
+        return self.mean(self.predicted == self.truth, balanced=False)
+
+    def mean(self, per_sample: Floats | Bools, balanced: bool) -> Floats:
+        """Each subset's mean over the tested samples; `balanced` gives every class the same weight."""
+        if not balanced:
+            return per_sample.sum(axis=1) / len(self.truth)
+        classes = np.unique(self.truth)
+        return sum(per_sample[:, self.truth == code].mean(axis=1) for code in classes) / len(classes)
+
+
+class Fitness(Plugin, ABC):
+    kind: ClassVar[str] = "fitness"
+    needs_scores: ClassVar[bool] = False
+
+    balanced: bool = Field(False, description="give every class the same weight")
+
+    @abstractmethod
+    def evaluate(self, candidates: Candidates) -> Floats:
+        """A value in [0, 1] for each subset, higher for better, that does not depend on the rest of the batch."""
+
+    def accuracy(self, candidates: Candidates) -> Floats:
+        """Plain or balanced accuracy, as `balanced` says."""
+        if self.balanced:
+            return candidates.mean(candidates.predicted == candidates.truth, balanced=True)
+        return candidates.accuracy

@@ -1,0 +1,89 @@
+"""What an optimizer plugin is given, and provides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from metafs.api.arrays import Bools, Floats, Ints
+from metafs.api.plugin import Plugin
+
+_LEAST_COST = 1e-6
+
+
+@dataclass(frozen=True)
+class SearchSpace:
+    """All that an optimizer knows of its problem. The genes stand in the prefilter's order, best first."""
+
+    rank: Floats  # from 1 for the worst gene to `genes` for the best; tied genes share their mean rank
+    max_genes: int  # at most `genes`
+    budget: int
+    classes: int
+    rng: np.random.Generator
+
+    @property
+    def genes(self) -> int:
+        return len(self.rank)
+
+    def cap(self, masks: Bools, priority: Floats | None = None) -> Bools:
+        """Cut each subset above `max_genes` down to its genes of highest priority, or to random ones."""
+        if self.max_genes == self.genes:
+            return masks
+        over = np.flatnonzero(masks.sum(axis=1) > self.max_genes)
+        if not len(over):
+            return masks
+        keys = self.rng.random((len(over), self.genes)) if priority is None else priority[over]
+        kept = np.argpartition(np.where(masks[over], -keys, np.inf), self.max_genes, axis=1)[:, : self.max_genes]
+        capped = masks.copy()
+        capped[over] = False
+        capped[over[:, None], kept] = True
+        return capped
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The subsets of one `ask`, as they were scored, and how each did."""
+
+    masks: Bools
+    fitness: Floats
+    error: Floats
+    size: Ints
+
+    @property
+    def cost(self) -> Floats:
+        """1 - fitness, kept above zero so that it can divide."""
+        return np.maximum(1 - self.fitness, _LEAST_COST)
+
+    def best_first(self) -> Ints:
+        """The subsets' positions by falling fitness; ties go to the smaller subset."""
+        return np.lexsort((self.size, -self.fitness))
+
+    def beats(self, other: "Outcome") -> Bools:
+        """Row by row, whether this subset is at least as good as the other's."""
+        return (self.fitness > other.fitness) | ((self.fitness == other.fitness) & (self.size <= other.size))
+
+    def take(self, rows: Ints) -> "Outcome":
+        return Outcome(self.masks[rows], self.fitness[rows], self.error[rows], self.size[rows])
+
+    def join(self, other: "Outcome") -> "Outcome":
+        return Outcome(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+class Optimizer(Plugin, ABC):
+    """Proposes subsets and learns from their fitness. Each search gets a fresh copy."""
+
+    kind: ClassVar[str] = "optimizer"
+    searches: ClassVar[bool] = True  # False: one `ask` is the whole method, whatever the budget
+
+    @abstractmethod
+    def start(self, space: SearchSpace) -> None:
+        """Set up the state of one search. All randomness comes from `space.rng`."""
+
+    @abstractmethod
+    def ask(self) -> Bools:
+        """A boolean (candidates, genes) matrix. Subsets above `space.max_genes` are cut at random."""
+
+    @abstractmethod
+    def tell(self, outcome: Outcome) -> None:
+        """Learn from the last `ask`. The batch that ends the budget is not told."""

@@ -1,0 +1,1 @@
+"""Preprocessing, search and validation. Nothing here knows of Hydra, MLflow or plots."""

@@ -1,0 +1,72 @@
+"""Predictions by the scikit-learn estimator itself: the held-out ones, and the slow path of a search."""
+
+from typing import Any
+
+import numpy as np
+
+from metafs.api import Bools, Floats, Folds, Ints
+from metafs.errors import MetafsError
+
+
+def gives_probabilities(estimator: Any) -> bool:
+    """Whether class scores are probabilities. An estimator with no scores of its own is taken as certain."""
+    return hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function")
+
+
+def fit_predict(
+    estimator: Any, X: Floats, y: Ints, new: Floats, classes: int, probabilities: bool | None
+) -> tuple[Ints, Floats | None]:
+    """Fit a copy on (X, y); return its class codes for `new` and, unless `probabilities` is None, class scores."""
+    from sklearn.base import clone
+
+    present = np.unique(y)
+    if len(present) == 1:
+        labels, model = np.full(len(new), present[0]), None
+    else:
+        try:
+            model = clone(estimator).fit(X, y)
+            labels = np.asarray(model.predict(new), dtype=np.int64)
+        except (ValueError, TypeError, IndexError) as error:
+            cause = " ".join(str(error).split())
+            raise MetafsError(f"The classifier {type(estimator).__name__} failed: {cause}") from error
+    if probabilities is None:
+        return labels, None
+    scores = np.full((len(new), classes), 0.0 if probabilities else -np.inf)
+    method = getattr(model, "predict_proba" if probabilities else "decision_function", None)
+    if method is None:
+        scores[np.arange(len(new)), labels] = 1.0
+    else:
+        values = method(new)
+        scores[:, present] = np.column_stack([-values, values]) if values.ndim == 1 else values
+    return labels, scores
+
+
+class ReferenceScorer:
+    def __init__(
+        self, estimator: Any, X: Floats, y: Ints, folds: Folds, n_jobs: int | None, probabilities: bool | None = None
+    ) -> None:
+        self.estimator, self.X, self.y, self.folds, self.n_jobs = estimator, X, y, folds, n_jobs
+        self.probabilities = gives_probabilities(estimator) if probabilities is None else probabilities
+
+    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
+        from joblib import Parallel, delayed
+
+        probabilities = self.probabilities if with_scores else None
+        # Starting worker processes takes longer than a few subsets do.
+        results = Parallel(n_jobs=self.n_jobs if len(masks) >= 8 else 1)(
+            delayed(_cross_validate)(self.estimator, self.X[:, mask], self.y, self.folds, probabilities)
+            for mask in masks
+        )
+        labels, scores = zip(*results, strict=True)
+        return np.array(labels), np.array(scores) if with_scores else None
+
+
+def _cross_validate(
+    estimator: Any, X: Floats, y: Ints, folds: Folds, probabilities: bool | None
+) -> tuple[Ints, Floats | None]:
+    results = [
+        fit_predict(estimator, X[train], y[train], X[test], int(y.max()) + 1, probabilities)
+        for train, test in map(folds.split, range(len(folds)))
+    ]
+    labels, scores = zip(*results, strict=True)
+    return np.concatenate(labels), None if probabilities is None else np.concatenate(scores)
