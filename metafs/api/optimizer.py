@@ -74,7 +74,7 @@ class Optimizer(Plugin, ABC):
     """Proposes subsets and learns from their fitness. Each search gets a fresh copy."""
 
     kind: ClassVar[str] = "optimizer"
-    searches: ClassVar[bool] = True  # False: one `ask` is the whole method, whatever the budget
+    searches: ClassVar[bool] = True  # False: the method proposes one subset, whatever the budget
 
     @abstractmethod
     def start(self, space: SearchSpace) -> None:

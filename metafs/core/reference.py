@@ -1,11 +1,15 @@
 """Predictions by the scikit-learn estimator itself: the held-out ones, and the slow path of a search."""
 
+import time
 from typing import Any
 
 import numpy as np
 
 from metafs.api import Bools, Floats, Folds, Ints
 from metafs.errors import MetafsError
+
+# Worker processes take about this long to start, so a smaller job is done sooner without them.
+_SECONDS_BEFORE_WORKERS = 1.0
 
 
 def gives_probabilities(estimator: Any) -> bool:
@@ -47,16 +51,20 @@ class ReferenceScorer:
     ) -> None:
         self.estimator, self.X, self.y, self.folds, self.n_jobs = estimator, X, y, folds, n_jobs
         self.probabilities = gives_probabilities(estimator) if probabilities is None else probabilities
+        self._seconds = 0.0
 
     def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
         from joblib import Parallel, delayed
 
         probabilities = self.probabilities if with_scores else None
-        # Starting worker processes takes longer than a few subsets do.
-        results = Parallel(n_jobs=self.n_jobs if len(masks) >= 8 else 1)(
-            delayed(_cross_validate)(self.estimator, self.X[:, mask], self.y, self.folds, probabilities)
-            for mask in masks
-        )
+        jobs = ((self.estimator, self.X[:, mask], self.y, self.folds, probabilities) for mask in masks)
+        results = []
+        while len(results) < len(masks) and (self.n_jobs == 1 or self._seconds < _SECONDS_BEFORE_WORKERS):
+            started = time.perf_counter()
+            results.append(_cross_validate(*next(jobs)))
+            self._seconds += time.perf_counter() - started
+        if len(results) < len(masks):
+            results += Parallel(n_jobs=self.n_jobs)(delayed(_cross_validate)(*job) for job in jobs)
         labels, scores = zip(*results, strict=True)
         return np.array(labels), np.array(scores) if with_scores else None
 

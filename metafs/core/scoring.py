@@ -18,10 +18,10 @@ class SubsetScorer:
     def __init__(self, estimator: Any, X: Floats, y: Ints, folds: Folds, n_jobs: int | None = 1) -> None:
         self.truth = y[folds.tested]
         self.probabilities = gives_probabilities(estimator)
-        self._reference = ReferenceScorer(estimator, X, y, folds, n_jobs)
         self._fast = None
         if np.isfinite(X).all():
             self._fast = registry().manager.hook.metafs_scorer(estimator=estimator, X=X, y=y, folds=folds)
+        self._reference = ReferenceScorer(estimator, X, y, folds, 1 if self.compiled else n_jobs)
 
     @property
     def compiled(self) -> bool:

@@ -1,0 +1,1 @@
+"""A run's folder: its one record, from which MLflow and the report are rebuilt."""

@@ -1,0 +1,108 @@
+"""Gene selection as a scikit-learn feature selector."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from metafs.api import Bools, Classifier
+from metafs.core.scoring import with_class_codes
+from metafs.core.settings import DEFAULT_PLUGINS, Recipe, Settings
+from metafs.core.training import Training
+from metafs.errors import MetafsError
+
+_DEFAULTS = Settings()
+
+
+class _GivenEstimator(Classifier):
+    name: ClassVar[str] = "estimator"
+
+    estimator: Any
+
+    def build(self, classes: int, seed: int) -> Any:
+        # An unseeded estimator would give one subset a different score each time.
+        unseeded = [k for k, v in self.estimator.get_params().items() if k.endswith("random_state") and v is None]
+        return clone(self.estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
+class GeneSelector(SelectorMixin, BaseEstimator):
+    """Preprocess, prefilter and search the samples given to `fit`; `transform` keeps the panel's columns as they are.
+
+    `optimizer`, `classifier`, `fitness` and `prefilter` each take a plugin's name, or a mapping such as
+    `{"name": "snr", "keep": 100}`; `classifier` also takes any scikit-learn classifier. `cv` is a number of folds,
+    "loo", a held-out share, a splitter or a list of splits. `n_jobs` serves classifiers that have no compiled scorer.
+
+    After `fit`: `support_`, `fitness_`, `n_evaluations_`, `convergence_`, `adaptations_`, `compiled_`, and
+    `search_accuracy_`, which is optimistic. For a fair accuracy, cross-validate a `Pipeline` that holds the selector.
+    """
+
+    def __init__(
+        self,
+        optimizer: Any = DEFAULT_PLUGINS["optimizer"],
+        classifier: Any = DEFAULT_PLUGINS["classifier"],
+        prefilter: Any = DEFAULT_PLUGINS["prefilter"],
+        fitness: Any = DEFAULT_PLUGINS["fitness"],
+        *,
+        preprocess: Mapping[str, Any] | None = None,
+        cv: Any = _DEFAULTS.cv,
+        budget: int = _DEFAULTS.budget,
+        max_genes: int | None = _DEFAULTS.max_genes,
+        random_state: Any = _DEFAULTS.seed,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.optimizer = optimizer
+        self.classifier = classifier
+        self.prefilter = prefilter
+        self.fitness = fitness
+        self.preprocess = preprocess
+        self.cv = cv
+        self.budget = budget
+        self.max_genes = max_genes
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        check_classification_targets(labels)
+        check_consistent_length(labels, groups)
+        classes, codes = np.unique(labels, return_inverse=True)
+        if len(classes) < 2:
+            raise MetafsError("y has only one class: there is nothing to tell apart.")
+        recipe = self._recipe(classes)
+        with threadpool_limits(limits=1):
+            training = Training(recipe, values, codes, None if groups is None else np.asarray(groups))
+            selection = training.select(n_jobs=self.n_jobs)
+        self.support_ = np.isin(np.arange(values.shape[1]), selection.columns)
+        self.fitness_ = selection.search.fitness
+        self.search_accuracy_ = selection.search.accuracy
+        self.n_evaluations_ = selection.search.evaluations
+        self.convergence_ = selection.search.convergence
+        self.adaptations_ = selection.adaptations
+        self.compiled_ = selection.compiled
+        return self
+
+    def _recipe(self, classes: np.ndarray) -> Recipe:
+        config = self.get_params(deep=False)
+        seed = self.random_state
+        config["seed"] = seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31)
+        if hasattr(self.classifier, "fit"):
+            config["classifier"] = _GivenEstimator(estimator=with_class_codes(self.classifier, classes))
+        return Recipe.from_config(config)
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,14 @@
+from typing import ClassVar
+
+from metafs.api import Candidates, Field, Fitness, Floats
+
+
+class Penalized(Fitness):
+    """accuracy / (1 + penalty x genes) (Yu et al. 2009)."""
+
+    name: ClassVar[str] = "penalized"
+
+    penalty: float = Field(0.005, ge=0, description="the price of a gene")
+
+    def evaluate(self, candidates: Candidates) -> Floats:
+        return self.accuracy(candidates) / (1 + self.penalty * candidates.size)

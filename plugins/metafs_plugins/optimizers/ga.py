@@ -1,0 +1,38 @@
+"""A generational genetic algorithm on bit strings."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from metafs.api import Bools, Field, Optimizer, Outcome, SearchSpace
+from metafs_plugins.optimizers._breeding import breed
+
+
+class GeneticAlgorithm(Optimizer):
+    """Elitist genetic algorithm: tournaments, one-point crossover and bit flips."""
+
+    name: ClassVar[str] = "ga"
+
+    population: int = Field(50, ge=2, le=10_000, description="children a generation")
+    crossover: float = Field(0.8, ge=0, le=1, description="chance that two parents cross")
+    mutation: float = Field(0.01, ge=0, le=1, description="chance that a gene flips")
+    start_chance: float = Field(0.5, gt=0, le=1, description="chance that a gene starts on")
+    elite: int = Field(1, ge=0, description="best parents that live on")
+
+    def start(self, space: SearchSpace) -> None:
+        self.space = space
+        self.parents: Outcome | None = None  # best first
+
+    def ask(self) -> Bools:
+        space = self.space
+        if self.parents is None:
+            return space.rng.random((self.population, space.genes)) < self.start_chance
+        # Under a tight cap the full rate would swamp every child with random genes.
+        mutation = min(self.mutation, max(1.0, self.mutation * space.max_genes) / space.genes)
+        standing = np.arange(len(self.parents.masks), dtype=float)
+        return breed(self.parents.masks, standing, self.population, self.crossover, mutation, space.rng)
+
+    def tell(self, outcome: Outcome) -> None:
+        if self.parents is not None:
+            outcome = self.parents.take(np.arange(min(self.elite, self.population))).join(outcome)
+        self.parents = outcome.take(outcome.best_first()[: self.population])
