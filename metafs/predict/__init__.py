@@ -1,0 +1,1 @@
+"""The saved panel, and its use on new samples."""
