@@ -1,12 +1,45 @@
 """How every kernel is compiled: serial, without the GIL, and cached on disk."""
 
+import hashlib
+import sys
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numba
 
+_PACKAGE = __name__.partition(".")[0]
+
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`@kernel` or `@kernel(fastmath=...)`, with any option of `numba.njit`."""
-    compiler = numba.njit(nogil=True, cache=True, error_model="numpy", **options)
+    if function is None:
+        return lambda function: kernel(function, **options)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+    # Numba watches only the kernel's own file, but it names its cache after the kernel.
+    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # No folder is writable.
+        return numba.njit(**options)(function)
+
+
+def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """A part of a kernel that Python never calls and that allocates nothing, so it need not count references."""
+    compiler = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
     return compiler if function is None else compiler(function)
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A digest of the module's source, and of every module of this package that it draws on."""
+    names = [module]
+    for name in names:
+        for value in list(vars(sys.modules[name]).values()):
+            home = str(value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", ""))
+            if home.startswith(f"{_PACKAGE}.") and home not in names:
+                names.append(home)
+    files = [getattr(sys.modules[name], "__file__", None) for name in sorted(names)]
+    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files if file)).hexdigest()[:8]
