@@ -1,0 +1,184 @@
+"""K nearest neighbours by brute force, for eight tested samples at a time, with an insertion network for the top k."""
+
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafs.api import Bools, Floats, Folds, Ints, Scorer
+from metafs_plugins.scorers._jit import kernel, step
+from metafs_plugins.scorers._lanes import (
+    HUGE,
+    LANES,
+    aligned,
+    any_of,
+    flags_from,
+    greater,
+    lesser,
+    load,
+    padded,
+    spread,
+    store,
+    tag_of,
+    tagged,
+    where,
+)
+from metafs_plugins.scorers._panels import Panels, make_panels, pack, squares_are_finite
+
+# Past these, scikit-learn's search trees and heaps catch up with brute force.
+MAX_SAMPLES = 20_000
+MAX_NEIGHBOURS = 100
+_COINCIDENT = 1e-300  # A squared distance of 0 is still below this once it is tagged.
+
+
+def accept(estimator: Any, X: Floats, y: Ints, folds: Folds) -> Scorer | None:
+    k = estimator.n_neighbors
+    euclidean = estimator.metric in ("euclidean", "l2") or (estimator.metric == "minkowski" and estimator.p == 2)
+    if not euclidean or estimator.metric_params or estimator.weights not in ("uniform", "distance", None):
+        return None
+    if not isinstance(k, Integral) or not 1 <= int(k) <= min(MAX_NEIGHBOURS, folds.train.sum(axis=1).min()):
+        return None
+    if len(X) > MAX_SAMPLES or not squares_are_finite(X):
+        return None
+    return NeighbourScorer(X, y, folds, int(k), estimator.weights == "distance")
+
+
+class _Visits(NamedTuple):
+    """A visit predicts a block of eight samples once, each within its own fold. Repeated folds need several."""
+
+    block: Ints
+    outputs: Ints  # (visit, lane): where the prediction goes, or -1.
+    allowed: NDArray[np.uint8]  # (visit, place): a bit for each lane whose fold trains on that sample.
+
+
+def _plan_visits(folds: Folds, order: Ints) -> _Visits:
+    places = np.argsort(order)[folds.tested]
+    by_place = np.argsort(places, kind="stable")
+    places = places[by_place]
+    repeat = np.arange(len(places)) - np.searchsorted(places, places)
+    keys, visit = np.unique(places // LANES * len(places) + repeat, return_inverse=True)
+    outputs = np.full((len(keys), LANES), -1, np.int64)
+    outputs[visit, places % LANES] = by_place
+    fold_of = np.repeat(np.arange(len(folds)), np.diff(folds.bounds))
+    allowed = np.zeros((len(keys), padded(len(order))), np.uint8)
+    for lane in range(LANES):
+        allowed[:, : len(order)] |= folds.train[fold_of[outputs[:, lane]]][:, order].astype(np.uint8) << lane
+    return _Visits(keys // len(places), outputs, allowed)
+
+
+class NeighbourScorer:
+    def __init__(self, X: Floats, y: Ints, folds: Folds, k: int, by_distance: bool) -> None:
+        # With the most often tested samples first, few lanes are idle.
+        order = np.argsort(-np.bincount(folds.tested, minlength=len(y)), kind="stable")
+        self._tested, self._classes = len(folds.tested), int(y.max()) + 1
+        self._arguments = (
+            make_panels(X, order),
+            _plan_visits(folds, order),
+            y[order].astype(np.int64),
+            by_distance,
+            aligned(padded(len(y)), LANES),
+            aligned(k, LANES),
+            aligned(self._classes, LANES),
+        )
+
+    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
+        labels = np.empty((len(masks), self._tested), np.int64)
+        scores = np.empty((len(masks) if with_scores else 0, self._tested, self._classes))
+        _predict(np.ascontiguousarray(masks), labels, scores, *self._arguments)
+        return labels, scores if with_scores else None
+
+
+@kernel(_nrt=False)
+def _predict(
+    masks: Bools,
+    labels: Ints,
+    scores: Floats,
+    panels: Panels,
+    visits: _Visits,
+    y: Ints,
+    by_distance: bool,
+    distances: Floats,
+    nearest: Floats,
+    votes: Floats,
+) -> None:
+    for subset in range(len(masks)):
+        size = pack(panels, masks, subset)
+        for visit in range(len(visits.block)):
+            if visit == 0 or visits.block[visit] != visits.block[visit - 1]:
+                _measure(panels.values, size, visits.block[visit], distances)
+            _keep_nearest(distances, visits.allowed, visit, nearest)
+            _vote(nearest, y, by_distance, votes)
+            for lane in range(LANES):
+                output = visits.outputs[visit, lane]
+                if output < 0:
+                    continue
+                winner, most, cast = 0, 0.0, 0.0
+                for label in range(len(votes)):
+                    cast += votes[label, lane]
+                    if votes[label, lane] > most:
+                        winner, most = label, votes[label, lane]
+                labels[subset, output] = winner
+                if len(scores):
+                    for label in range(len(votes)):
+                        scores[subset, output, label] = votes[label, lane] / cast
+
+
+@step(forceinline=True)
+def _add_square(sums: Any, difference: Any) -> Any:
+    return sums + difference * difference
+
+
+@step
+def _measure(values: Floats, size: int, block: int, distances: Floats) -> None:
+    """Squared distances from a block to every sample, tagged with its place. Eight sums at once fill the pipeline."""
+    for other in range(len(values)):
+        a = b = c = d = e = f = g = h = spread(0.0)
+        for gene in range(size):
+            ours = load(values, (block, gene, 0))
+            a = _add_square(a, ours - values[other, gene, 0])
+            b = _add_square(b, ours - values[other, gene, 1])
+            c = _add_square(c, ours - values[other, gene, 2])
+            d = _add_square(d, ours - values[other, gene, 3])
+            e = _add_square(e, ours - values[other, gene, 4])
+            f = _add_square(f, ours - values[other, gene, 5])
+            g = _add_square(g, ours - values[other, gene, 6])
+            h = _add_square(h, ours - values[other, gene, 7])
+        place = other * LANES
+        for sums in (a, b, c, d, e, f, g, h):
+            store(distances, (place, 0), tagged(sums, place))
+            place += 1
+
+
+@step
+def _keep_nearest(distances: Floats, allowed: NDArray[np.uint8], visit: int, nearest: Floats) -> None:
+    """Each lane's smallest distances, in order. Four candidates at a time sink through the list."""
+    for rank in range(len(nearest)):
+        store(nearest, (rank, 0), spread(HUGE))
+    for place in range(0, len(distances), 4):
+        a = where(flags_from(allowed[visit, place]), load(distances, (place, 0)), HUGE)
+        b = where(flags_from(allowed[visit, place + 1]), load(distances, (place + 1, 0)), HUGE)
+        c = where(flags_from(allowed[visit, place + 2]), load(distances, (place + 2, 0)), HUGE)
+        d = where(flags_from(allowed[visit, place + 3]), load(distances, (place + 3, 0)), HUGE)
+        if not any_of(lesser(lesser(a, b), lesser(c, d)) < load(nearest, (len(nearest) - 1, 0))):
+            continue
+        for rank in range(len(nearest)):
+            held = load(nearest, (rank, 0))
+            held, a = lesser(held, a), greater(held, a)
+            held, b = lesser(held, b), greater(held, b)
+            held, c = lesser(held, c), greater(held, c)
+            held, d = lesser(held, d), greater(held, d)
+            store(nearest, (rank, 0), held)
+
+
+@step
+def _vote(nearest: Floats, y: Ints, by_distance: bool, votes: Floats) -> None:
+    for label in range(len(votes)):
+        store(votes, (label, 0), spread(0.0))
+    for rank in range(len(nearest)):
+        for lane in range(LANES):
+            squared, weight = nearest[rank, lane], 1.0
+            if by_distance:
+                # Neighbours that coincide with the sample take all the weight.
+                weight = 1.0 * (squared < _COINCIDENT) if nearest[0, lane] < _COINCIDENT else 1 / np.sqrt(squared)
+            votes[np.uint64(y[tag_of(squared)]), lane] += weight

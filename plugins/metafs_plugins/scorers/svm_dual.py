@@ -1,0 +1,97 @@
+"""The dual problem of one two-class SVM, and the check that every solution has to pass.
+
+With targets y of +1 or -1 and beta = y * alpha: minimise beta' K beta / 2 - y' beta, with lower <= beta <= upper and
+sum(beta) = 0. A sample that is not trained on has both bounds at 0. At the optimum, no sample whose beta can rise has a
+lower gradient than one whose beta can fall, and the intercept is minus the value that parts the two.
+"""
+
+from typing import NamedTuple
+
+from metafs.api import Floats, Ints
+from metafs_plugins.scorers._jit import step
+from metafs_plugins.scorers._lanes import HUGE, LANES, greater, least, lesser, load, spread, store, total, where
+from metafs_plugins.scorers.svm_gram import Gram, need_row
+
+
+class Dual(NamedTuple):
+    target: Floats
+    lower: Floats
+    upper: Floats
+    beta: Floats
+    gradient: Floats  # K beta - y
+    picked: Ints  # This and the next are work space for `add_rows`.
+    weights: Floats
+
+
+@step
+def copy(source: Floats, destination: Floats) -> None:
+    for at in range(0, len(source), LANES):
+        store(destination, at, load(source, at))
+
+
+@step
+def fill(destination: Floats, value: float) -> None:
+    for at in range(0, len(destination), LANES):
+        store(destination, at, spread(value))
+
+
+@step
+def add_rows(sums: Floats, matrix: Floats, picked: Ints, weights: Floats, count: int) -> None:
+    """sums += weights[:count] @ matrix[picked[:count]], four rows a pass."""
+    for spare in range(count, count + 3):
+        picked[spare], weights[spare] = picked[0], 0.0
+    for first in range(0, count, 4):
+        a, b, c, d = picked[first], picked[first + 1], picked[first + 2], picked[first + 3]
+        wa, wb, wc, wd = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
+        for at in range(0, len(sums), LANES):
+            part = load(sums, at) + wa * load(matrix, (a, at)) + wb * load(matrix, (b, at))
+            store(sums, at, part + wc * load(matrix, (c, at)) + wd * load(matrix, (d, at)))
+
+
+@step
+def set_bounds(dual: Dual, train: Floats, positive: float, negative: float) -> bool:
+    """Bound the samples where `train` is 1 by their side's C. Returns whether beta lies within the bounds."""
+    room = spread(0.0)
+    for at in range(0, len(train), LANES):
+        side, beta = load(dual.target, at) * load(train, at), load(dual.beta, at)
+        lower, upper = lesser(side, 0.0) * negative, greater(side, 0.0) * positive
+        store(dual.lower, at, lower)
+        store(dual.upper, at, upper)
+        room = lesser(room, lesser(beta - lower, upper - beta))
+    return least(room) == 0
+
+
+@step
+def refresh(dual: Dual, gram: Gram) -> bool:
+    """Compute the gradient from the kernel itself, free of a solver's rounding. Returns whether beta sums to 0."""
+    sums = squares = spread(0.0)
+    for at in range(0, len(dual.beta), LANES):
+        squares += load(dual.beta, at) * load(dual.beta, at)
+    rounding = 1e-12 * total(squares) ** 0.5
+    for at in range(0, len(dual.beta), LANES):
+        beta, lower, upper = load(dual.beta, at), load(dual.lower, at), load(dual.upper, at)
+        # A coefficient that misses its bound by rounding alone must not decide the intercept.
+        beta = where(beta < lower + rounding, lower, where(beta > upper - rounding, upper, beta))
+        sums += beta
+        store(dual.beta, at, beta)
+        store(dual.gradient, at, 0.0 - load(dual.target, at))
+    count = 0
+    for sample in range(len(dual.beta)):
+        dual.picked[count], dual.weights[count] = sample, dual.beta[sample]
+        count += dual.beta[sample] != 0
+    for support in range(count):
+        need_row(gram, dual.picked[support])
+    add_rows(dual.gradient, gram.rows, dual.picked, dual.weights, count)
+    return abs(total(sums)) <= 100 * rounding
+
+
+@step
+def gap_and_intercept(dual: Dual) -> tuple[float, float]:
+    """How far from optimal beta is, by LIBSVM's measure, and the intercept."""
+    rising = falling = spread(HUGE)
+    for at in range(0, len(dual.beta), LANES):
+        beta, gradient = load(dual.beta, at), load(dual.gradient, at)
+        rising = lesser(rising, where(beta < load(dual.upper, at), gradient, HUGE))
+        falling = lesser(falling, where(beta > load(dual.lower, at), 0.0 - gradient, HUGE))
+    lowest, highest = least(rising), -least(falling)
+    return highest - lowest, -(highest + lowest) / 2
