@@ -1,0 +1,105 @@
+"""What a page is made of. Blocks are plain data, and every string in them is text, never markup."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+
+@dataclass
+class Text:
+    """A paragraph. A `finding` is a conclusion and a `caution` a limit on one; both stand out."""
+
+    text: str
+    tone: Literal["plain", "finding", "caution"] = "plain"
+    kind: Literal["text"] = "text"
+
+
+@dataclass
+class Facts:
+    """Headline figures, each as (label, value, remark)."""
+
+    items: list[tuple[str, str, str]]
+    kind: Literal["facts"] = "facts"
+
+
+@dataclass
+class Cell:
+    """A number that reads as `text` on the page and in LaTeX. CSV keeps the number."""
+
+    value: float | None
+    text: str
+    strong: bool = False
+
+
+@dataclass
+class Table:
+    """`formats` maps a column to the format spec of its numbers; `limit` caps the rows shown, never those exported."""
+
+    name: str
+    title: str
+    columns: list[str]
+    rows: list[list[Cell | str | bool | int | float | None]]
+    caption: str = ""
+    formats: dict[str, str] = field(default_factory=dict)
+    limit: int | None = None
+    kind: Literal["table"] = "table"
+
+    def __post_init__(self) -> None:
+        self.rows = [[_plain(cell) for cell in row] for row in self.rows]
+
+    def texts(self) -> list[list[str]]:
+        specs = [self.formats.get(column) for column in self.columns]
+        return [[_text(cell, spec) for cell, spec in zip(row, specs, strict=True)] for row in self.rows]
+
+    def values(self) -> list[list[Any]]:
+        return [[cell.value if isinstance(cell, Cell) else cell for cell in row] for row in self.rows]
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds no text."""
+        return [not any(isinstance(row[i], str | bool) for row in self.rows) for i in range(len(self.columns))]
+
+
+@dataclass
+class Figure:
+    """Made by `metafs.report.style.figure`."""
+
+    name: str
+    title: str
+    svg: str
+    inches: float
+    caption: str = ""
+    kind: Literal["figure"] = "figure"
+
+
+@dataclass
+class Section:
+    """A heading with its blocks. Sections nest; a `folded` one starts closed."""
+
+    title: str
+    blocks: Sequence[Annotated["Block", Field(discriminator="kind")]]
+    folded: bool = False
+    kind: Literal["section"] = "section"
+
+
+Block: TypeAlias = Text | Facts | Table | Figure | Section
+
+
+def _plain(cell: Any) -> Any:
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def _text(cell: Any, spec: str | None) -> str:
+    if cell is None:
+        return "\N{EN DASH}"
+    if isinstance(cell, Cell):
+        return cell.text
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return format(cell, spec or ("" if isinstance(cell, int) else ".3g"))

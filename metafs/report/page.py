@@ -1,0 +1,65 @@
+"""Turns sections into one self-contained HTML file, with each table and figure also as a file beside it."""
+
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from metafs.errors import MetafsError
+from metafs.files import csv_text, write_whole
+from metafs.report.blocks import Figure, Section, Table
+from metafs.report.latex import latex_text
+
+_MEDIA = {"csv": "text/csv;charset=utf-8", "tex": "application/x-tex", "svg": "image/svg+xml"}
+_WRITTEN = ".written"
+
+
+def write_page(path: Path, title: str, subtitle: str, sections: Sequence[Section]) -> None:
+    """For `report.html`, the exports go to `report_files/`. The page does not need them."""
+    exports = _Exports()
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("metafs.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    html = templates.get_template("page.html").render(
+        title=title, subtitle=subtitle, sections=sections, export=exports.add
+    )
+    try:
+        exports.write(path.with_name(f"{path.stem}_files"))
+        write_whole(path, html)
+    except OSError as error:
+        raise MetafsError(f"Cannot write the report in {path.parent}: {error.strerror}.") from None
+
+
+class _Exports:
+    def __init__(self) -> None:
+        self.files: dict[str, str] = {}
+        self.uses: dict[str, int] = {}
+
+    def add(self, block: Table | Figure) -> dict[str, tuple[str, str]]:
+        """The block's file name and data URL in each of its formats."""
+        if isinstance(block, Figure):
+            contents = {"svg": block.svg}
+        else:
+            contents = {"csv": csv_text(block.columns, block.values()), "tex": latex_text(block)}
+        stem = "-".join(re.findall(r"[a-z0-9_]+", block.name.lower()))[:100] or block.kind
+        uses = self.uses[block.kind + stem] = self.uses.get(block.kind + stem, 0) + 1
+        links = {}
+        for suffix, content in contents.items():
+            name = f"{stem}.{suffix}" if uses == 1 else f"{stem}.{uses}.{suffix}"
+            self.files[name] = content
+            links[suffix] = name, f"data:{_MEDIA[suffix]};base64,{b64encode(content.encode()).decode()}"
+        return links
+
+    def write(self, folder: Path) -> None:
+        """Exports of an earlier report go, so that none is stale; any other file in the folder stays."""
+        folder.mkdir(parents=True, exist_ok=True)
+        record = folder / _WRITTEN
+        stale = set(record.read_text().split() if record.exists() else ()) - set(self.files)
+        for path in folder.iterdir():
+            if path.name in stale:
+                path.unlink(missing_ok=True)
+        write_whole(record, "\n".join(self.files))
+        for name, content in self.files.items():
+            write_whole(folder / name, content)
