@@ -1,0 +1,295 @@
+"""The CART builder behind `dt` and `rf`: scikit-learn's trees, with random numbers of its own.
+
+Only the branches that hold a test sample are grown, and no tree is stored. A node's random numbers come from the seed,
+the fold, the tree and the path to it, so skipping one branch or sample changes nothing elsewhere. All subsets share
+a tree's bootstrap sample, and with it each gene's best split of the root.
+"""
+
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from metafs.api import Bools, Floats, Folds, Ints, Scorer
+from metafs_plugins.scorers._jit import kernel, step
+from metafs_plugins.scorers._split import CONSTANT, MAX_SAMPLES, NO_SPLIT, Node, Samples, Sorted, best_split, encode
+
+_REMEMBERED_ROOTS = 2**23
+_BATCH = 128
+_DEFAULTS = {
+    "criterion": "gini",
+    "class_weight": None,
+    "max_leaf_nodes": None,
+    "monotonic_cst": None,
+    "min_weight_fraction_leaf": 0,
+    "min_impurity_decrease": 0,
+    "ccp_alpha": 0,
+}
+
+
+class _Rules(NamedTuple):
+    trees: int
+    bootstrap: bool
+    max_depth: int
+    min_split: int
+    min_leaf: int
+    seed: int
+    draws: Ints  # how many genes a node tries, for each size of subset
+
+
+class _Work(NamedTuple):
+    training: Samples
+    drawn: Samples  # the distinct samples of a tree
+    waiting: Ints  # test columns; each node's are a range of these
+    stack: Ints
+    swaps: Ints
+    roots: Ints  # (folds, trees, genes): best splits, 0 until known; empty where too large
+
+
+def tree_scorer(estimator: Any, X: Floats, y: Ints, folds: Folds, trees: int, bootstrap: bool) -> Scorer | None:
+    """A scorer for the tree parameters of `estimator`, or None where one is not implemented."""
+    depth = MAX_SAMPLES if estimator.max_depth is None else estimator.max_depth
+    split, leaf = estimator.min_samples_split, estimator.min_samples_leaf
+    draws = _draws(estimator.max_features, X.shape[1])
+    implemented = (
+        all(np.array_equal(getattr(estimator, name), value) for name, value in _DEFAULTS.items())  # type: ignore[arg-type]
+        and all(isinstance(count, int | np.integer) and count >= 1 for count in (trees, depth, split, leaf))
+        and split >= 2
+        and len(X) <= MAX_SAMPLES
+        and max(X.max(), -X.min()) < np.finfo(np.float32).max
+    )
+    if draws is None or not implemented:
+        return None
+    seed = int(check_random_state(deepcopy(estimator.random_state)).randint(2**31))
+    rules = _Rules(int(trees), bool(bootstrap), int(depth), int(max(split, 2 * leaf)), int(leaf), seed, draws)
+    return TreeScorer(X, y, folds, rules)
+
+
+def _draws(max_features: Any, genes: int) -> Ints | None:
+    sizes = np.arange(genes + 1).clip(1)
+    match max_features:
+        case None:
+            draws = sizes
+        case "sqrt":
+            draws = np.sqrt(sizes)
+        case "log2":
+            draws = np.log2(sizes)
+        case int() if max_features >= 1:
+            draws = np.minimum(sizes, max_features)
+        case float() if 0 < max_features <= 1:
+            draws = max_features * sizes
+        case _:
+            return None
+    return draws.astype(np.int64).clip(1)
+
+
+class TreeScorer:
+    def __init__(self, X: Floats, y: Ints, folds: Folds, rules: _Rules) -> None:
+        samples, genes = X.shape
+        self.X, self.rules, self.classes = X, rules, int(y.max()) + 1
+        self.folds = np.ascontiguousarray(folds.train), folds.tested.astype(np.uint16), folds.bounds
+        self.sorted, self.unsorted = Sorted.create(samples, genes), np.ones(genes, dtype=bool)
+        members, training, drawn = np.zeros((3, samples), np.uint16)
+        totals, left = np.zeros((2, self.classes), np.int64)
+        bits = np.zeros(-(-samples // 64), np.uint64)
+        self.node = Node(y.astype(np.uint32), np.zeros(samples, np.int64), members, totals, left, bits)
+        remembered = genes if len(folds) * rules.trees * genes <= _REMEMBERED_ROOTS else 0
+        shapes = len(folds.tested), (samples + 1, 6), genes, (len(folds), rules.trees, remembered)
+        self.work = _Work(training, drawn, *(np.zeros(shape, np.int64) for shape in shapes))
+
+    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
+        if len(masks) > _BATCH and not with_scores:
+            batches = np.array_split(masks, -(-len(masks) // _BATCH))
+            return np.concatenate([self.predict(batch, False)[0] for batch in batches]), None
+        subsets, genes = np.divmod(np.flatnonzero(masks), masks.shape[1])
+        if self.unsorted[genes].any():
+            new = np.unique(genes[self.unsorted[genes]])
+            self.sorted.fill(self.X, new)
+            self.unsorted[new] = False
+        starts = np.searchsorted(subsets, np.arange(len(masks) + 1))
+        votes = np.zeros((len(masks), len(self.work.waiting), self.classes))
+        genes = genes.astype(np.uint32)
+        _vote(self.rules, self.sorted, self.node, self.work, *self.folds, genes, starts, not with_scores, votes)
+        votes /= self.rules.trees
+        return votes.argmax(axis=2), votes if with_scores else None
+
+
+@kernel(_nrt=False)
+def _vote(
+    rules: _Rules,
+    table: Sorted,
+    node: Node,
+    work: _Work,
+    train: Bools,
+    tested: Samples,
+    bounds: Ints,
+    genes: Ints,
+    starts: Ints,
+    stop_early: bool,
+    votes: Floats,
+) -> None:
+    """Add up the trees' class shares. With `stop_early`, a sample gets no more once its winner is certain."""
+    for fold in range(len(train)):
+        size = 0
+        for sample in range(train.shape[1]):
+            work.training[size] = sample
+            size += train[fold, sample]
+        for tree in range(rules.trees):
+            key = _mix(_mix(_mix(rules.seed) + fold) + tree)
+            distinct = _draw_samples(work.training, size, rules.bootstrap, key, node.weights, work.drawn)
+            remaining = rules.trees - tree
+            for subset in range(len(votes)):
+                waiting = 0
+                for column in range(bounds[fold], bounds[fold + 1]):
+                    work.waiting[waiting] = column
+                    waiting += not (stop_early and tree > remaining and _lead(votes, subset, column) > remaining + 1e-6)
+                if waiting:
+                    chosen, roots = genes[starts[subset] : starts[subset + 1]], work.roots[fold, tree]
+                    _grow(rules, table, node, work, chosen, roots, distinct, waiting, tested, _mix(key), votes[subset])
+
+
+@step(forceinline=True)
+def _mix(key: int) -> int:
+    """A step of SplitMix64."""
+    bits = np.uint64(key) + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ (bits >> np.uint64(31)))
+
+
+@step(forceinline=True)
+def _below(limit: int, key: int) -> int:
+    return (_mix(key) & 0xFFFFFFFF) * limit >> 32
+
+
+@step
+def _draw_samples(training: Samples, size: int, bootstrap: bool, key: int, weights: Ints, drawn: Samples) -> int:
+    """Set the samples' weights, list those that have any, and count them."""
+    for place in range(size):
+        weights[training[place]] = not bootstrap
+    for draw in range(size if bootstrap else 0):
+        weights[training[_below(size, key + 1 + draw)]] += 1
+    distinct = 0
+    for place in range(size):
+        drawn[distinct] = training[place]
+        distinct += weights[training[place]] > 0
+    return distinct
+
+
+@step(forceinline=True)
+def _lead(votes: Floats, subset: int, column: int) -> float:
+    best = second = 0.0
+    for code in range(votes.shape[2]):
+        second = max(second, min(best, votes[subset, column, code]))
+        best = max(best, votes[subset, column, code])
+    return best - second
+
+
+@step
+def _grow(
+    rules: _Rules,
+    table: Sorted,
+    node: Node,
+    work: _Work,
+    genes: Ints,
+    roots: Ints,
+    distinct: int,
+    tests: int,
+    tested: Samples,
+    key: int,
+    votes: Floats,
+) -> None:
+    """Grow one tree, depth first. A node has the members `start:end` and the waiting test samples `first:last`."""
+    members, totals, waiting, stack = node.members, node.totals, work.waiting, work.stack
+    for place in range(distinct):
+        members[place] = work.drawn[place]
+    height = _push(stack, 0, (0, distinct, 0, tests, 0, key))
+    while height:
+        height -= 1
+        top = stack[height]
+        start, end, first, last, depth, key = top[0], top[1], top[2], top[3], top[4], top[5]
+        weight, heaviest = _weigh(node, start, end)
+        split, gene = NO_SPLIT, genes[0]
+        if heaviest < weight and depth < rules.max_depth and end - start >= rules.min_split:
+            known = roots[: 0 if depth else len(roots)]
+            split, gene = _choose(rules, table, node, start, end, weight, genes, work.swaps, known, key)
+        if split <= NO_SPLIT:
+            for place in range(first, last):
+                for code in range(len(totals)):
+                    votes[waiting[place], code] += totals[code] / weight
+            continue
+
+        rank = MAX_SAMPLES - (split & MAX_SAMPLES)
+        middle, below = np.uint64(start), 0
+        for place in range(np.uint64(start), np.uint64(end)):
+            sample = members[place]
+            members[place], members[middle] = members[middle], sample
+            goes_left = table.ranks[gene, sample] < rank
+            middle += np.uint64(goes_left)
+            below = max(below, table.ranks[gene, sample] * goes_left)
+        threshold = table.ascending[gene, below] / 2.0 + table.ascending[gene, rank] / 2.0
+        divide = first
+        for place in range(first, last):
+            column = waiting[place]
+            waiting[place], waiting[divide] = waiting[divide], column
+            divide += table.values[gene, tested[column]] <= threshold
+        height = _push(stack, height, (start, np.int64(middle), first, divide, depth + 1, _mix(key - 1)))
+        height = _push(stack, height, (np.int64(middle), end, divide, last, depth + 1, _mix(key - 2)))
+
+
+@step(forceinline=True)
+def _push(stack: Ints, height: int, entry: tuple[int, ...]) -> int:
+    """Stack a node, unless no test sample reaches it."""
+    for field in range(6):
+        stack[height, field] = entry[field]
+    return height + (entry[2] < entry[3])
+
+
+@step(forceinline=True)
+def _weigh(node: Node, start: int, end: int) -> tuple[int, int]:
+    """Set the class totals, and return their sum and the greatest."""
+    for code in range(len(node.totals)):
+        node.totals[code] = 0
+    for place in range(np.uint64(start), np.uint64(end)):
+        sample = node.members[place]
+        node.totals[node.y[sample]] += node.weights[sample]
+    weight = heaviest = 0
+    for total in node.totals:
+        weight, heaviest = weight + total, max(heaviest, total)
+    return weight, heaviest
+
+
+@step(forceinline=True)
+def _choose(
+    rules: _Rules,
+    table: Sorted,
+    node: Node,
+    start: int,
+    end: int,
+    weight: int,
+    genes: Ints,
+    swaps: Ints,
+    known: Ints,
+    key: int,
+) -> tuple[int, int]:
+    """The best split among genes drawn without replacement. Drawing goes on while all of them are constant."""
+    best, best_gene, tried, perfect = CONSTANT, genes[0], 0, encode(weight, 0)
+    while tried < len(genes) and (tried < rules.draws[len(genes)] or best == CONSTANT):
+        other = swaps[tried] = tried + _below(len(genes) - tried, key + tried)
+        gene = genes[other]
+        genes[tried], genes[other] = gene, genes[tried]
+        tried += 1
+        split = known[gene] if len(known) else 0
+        if not split:
+            split = best_split(table, gene, node, start, end, rules.min_leaf)
+            if len(known):
+                known[gene] = split
+        # Of equal scores the first drawn wins, whatever its rank.
+        if split > (best | MAX_SAMPLES if best > NO_SPLIT else best):
+            best, best_gene = split, gene
+            if best | MAX_SAMPLES == perfect:
+                break
+    for undone in range(tried - 1, -1, -1):
+        genes[undone], genes[swaps[undone]] = genes[swaps[undone]], genes[undone]
+    return best, best_gene
