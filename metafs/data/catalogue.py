@@ -16,6 +16,7 @@ class Entry:
     url: str = ""  # empty for data that ships in the package
     checksum: str = ""  # "sha256:HEX", or "git:HEX" for a Git blob id
     cohort: str | None = None  # shared by datasets of the same patients
+    codes: str = ""  # what the file's class numbers stand for, matched by class size
 
     @property
     def file(self) -> str:
@@ -48,6 +49,7 @@ CATALOGUE = {
         "Staunton et al. 2001, PNAS 98:10787",
         f"{_GEMS}/9_Tumors.mat",
         "sha256:d293d44642549b14bf7a5da86f06019b1784076758771b40972f08df55cc2d1c",
+        codes="0 NSCLC, 1 colon, 2 breast, 3 ovary, 4 leukaemia, 5 renal, 6 melanoma, 7 prostate, 8 CNS",
     ),
     "brain_tumor_1": Entry(
         90,
@@ -56,6 +58,7 @@ CATALOGUE = {
         "Pomeroy et al. 2002, Nature 415:436",
         f"{_GEMS}/Brain_Tumor1.mat",
         "sha256:00387ac401df59e2dbeb75a7b209edac43d63f9e57bbbf56d049ecb03a2e90c1",
+        codes="0 medulloblastoma, 1 malignant glioma, 2 AT/RT, 3 normal cerebellum, 4 PNET",
     ),
     "brain_tumor_2": Entry(
         50,
@@ -64,6 +67,7 @@ CATALOGUE = {
         "Nutt et al. 2003, Cancer Res 63:1602",
         f"{_GEMS}/Brain_Tumor2.mat",
         "sha256:db9b6cef72a8e0e88496a3c48e81f7d615f5c28d9e381e8740ddc5e8303e8343",
+        codes="0 and 2 classic and non-classic glioblastoma, 1 and 3 likewise anaplastic oligodendroglioma",
     ),
     "dlbcl": Entry(
         77,
@@ -72,6 +76,7 @@ CATALOGUE = {
         "Shipp et al. 2002, Nat Med 8:68",
         f"{_GEMS}/DLBCL.mat",
         "sha256:85d99041f90b46e5f16a1ae3e8456355d7ce3d844ea4a18a175e25caeaca5a65",
+        codes="0 DLBCL, 1 follicular lymphoma",
     ),
     "leukemia_1": Entry(
         72,
@@ -81,6 +86,7 @@ CATALOGUE = {
         f"{_GEMS}/Leukemia1.mat",
         "sha256:66bce714f4f92a8334ed330a08b500f17bc5d1c3f7deaeefb55885e9b8b9e5e7",
         cohort="golub1999",
+        codes="0 B-cell ALL, 1 T-cell ALL, 2 AML",
     ),
     "leukemia_2": Entry(
         72,
@@ -98,6 +104,7 @@ CATALOGUE = {
         "Armstrong et al. 2002, Nat Genet 30:41",
         f"{_HOST}/Ahadzadeh2022/UniBFS-Algorithm/93f360f47ebb21ac5618b566660cfbe54dbb76fa/Leukemia_3.mat",
         "sha256:ae231c4e99db5b7b37b63685dce08ac7129a2a42d15117053ffd5fc149e41ebd",
+        codes="1 ALL, 2 MLL, 3 AML",
     ),
     "lung_cancer": Entry(
         203,
@@ -114,5 +121,6 @@ CATALOGUE = {
         "Singh et al. 2002, Cancer Cell 1:203",
         f"{_HOST}/jundongl/scikit-feature/48cffad4e88ff4b9d2f1c7baffb314d1b3303792/skfeature/data/Prostate-GE.mat",
         "sha256:050b598534dbc662f23e30f39b41354b61d02ab8567837bcf9b1091c1c636ab4",
+        codes="1 normal, 2 tumour",
     ),
 }

@@ -1,6 +1,7 @@
 """An expression matrix with what is known of its samples and genes."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 
@@ -9,6 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metafs.api import Floats
+from metafs.data.messages import listing
+from metafs.errors import MetafsError
+
+# One to hold out, one to score the search, one to train on.
+_FEWEST_IN_CLASS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +29,7 @@ class Dataset:
     annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # the other columns, a row for each sample
     notes: tuple[str, ...] = ()  # sentences on what was inferred or set aside
     cohort: str | None = None  # shared by datasets of the same patients
+    label: str | None = None  # the column of `annotations` that y came from
 
     @cached_property
     def checksum(self) -> str:
@@ -31,3 +38,36 @@ class Dataset:
         for names in (self.y, self.genes, self.samples, self.groups, self.symbols):
             digest.update(repr(None if names is None else names.tolist()).encode())
         return digest.hexdigest()
+
+    def for_search(self) -> "Dataset":
+        """Without the classes of one sample or one group, which cannot be both learnt and tested."""
+        keep = self.searchable_samples()
+        if keep.all():
+            return self
+        lone = listing(f"'{name}'" for name in np.unique(self.y[~keep]))
+        unit = "sample" if self.groups is None else "sample or one group"
+        note = f"Set aside {listing(self.samples[~keep])}: a class of one {unit} cannot be learnt and tested ({lone})."
+        return replace(
+            self,
+            X=self.X[keep],
+            y=self.y[keep],
+            samples=self.samples[keep],
+            groups=None if self.groups is None else self.groups[keep],
+            annotations=self.annotations.loc[keep] if len(self.annotations) else self.annotations,
+            notes=(*self.notes, note),
+        )
+
+    def searchable_samples(self) -> NDArray[np.bool_]:
+        """Those that `for_search` keeps. Raises if they are too few to validate a search."""
+        units = self.samples if self.groups is None else self.groups
+        sizes = Counter(name for name, _ in set(zip(self.y.tolist(), units.tolist(), strict=True)))
+        if len(sizes) < 2:
+            found = f"there is only one class, '{self.y[0]}'" if sizes else "no sample has a label"
+            raise MetafsError(f"{found}; at least two classes are needed.")
+        if sum(size >= _FEWEST_IN_CLASS for size in sizes.values()) < 2:
+            found = listing(f"{name}: {size}" for name, size in sorted(sizes.items()))
+            unit = "samples" if self.groups is None else "groups (patients, or sets of duplicates)"
+            raise MetafsError(
+                f"too few samples to validate: two classes need {_FEWEST_IN_CLASS} or more {unit} each ({found})."
+            )
+        return np.isin(self.y, [name for name, size in sizes.items() if size > 1])

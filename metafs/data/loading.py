@@ -1,19 +1,24 @@
-"""Reads a source into a `Dataset`."""
+"""`load` and `load_cohort`: from a source to a checked `Dataset`."""
 
-import os
+import re
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metafs.data.catalogue import CATALOGUE
+from metafs.data import labels, vocabulary
+from metafs.data.cells import is_absent, to_number, to_text
 from metafs.data.dataset import Dataset
+from metafs.data.groups import find_groups
+from metafs.data.messages import about, counted, listing
+from metafs.data.options import Names, Options, as_names, find, folded
+from metafs.data.sheet import join
+from metafs.data.sources import Source, read_platform, read_sheet, resolve
+from metafs.data.study import Study, distinct, numbered
 from metafs.errors import MetafsError
-
-Names = str | int | Sequence[str | int] | None
 
 
 def load(
@@ -25,45 +30,217 @@ def load(
     exclude: Names = None,
     classes: Names = None,
     platform: Any = None,
+    include: Names = None,
+    genes_in: str | None = None,
+    sheet: str | int | None = None,
+    layer: str | None = None,
+    decimal: str | None = None,
 ) -> Dataset:
-    entry = CATALOGUE.get(source) if isinstance(source, str) else None
-    path = Path(os.environ.get("METAFS_DATA", ""), entry.file) if entry else Path(source)
-    ids = None
-    if source == "colon":
-        with np.load(Path(__file__).parent / "colon" / "colon.npz") as stored:
-            X, y, genes = stored["X"], stored["y"], stored["genes"]
-    elif not path.is_file():
-        raise MetafsError(f"{path}: no such file.")
-    elif path.suffix == ".mat":
-        from scipy.io import loadmat
+    """Labelled samples from a catalogue name, a GEO accession, a path, a DataFrame or an AnnData.
 
-        held = loadmat(path)
-        X, y = (held["X"], held["Y"].ravel()) if "X" in held else (held["data"][:, 1:], held["data"][:, 0])
-        y, genes = y.astype(int), np.array([f"gene_{i + 1}" for i in range(X.shape[1])])
-    elif path.suffix == ".arff":
-        lines = [line for line in path.read_text().splitlines() if line.strip()]
-        genes = np.array([line.split()[1] for line in lines if line.lower().startswith("@attr")][:-1])
-        cells = np.array([line.replace("?", "nan").split(",") for line in lines if line[0] not in "@%"])
-        X, y = cells[:, :-1], cells[:, -1]
+    Args:
+        label: the column of classes; by default the one plausible column.
+        samples: a sample sheet, a CLS file or a series matrix that describes the samples.
+        group: the column that ties samples together; by default an evident patient column. "none" for no column.
+        exclude: columns that are not genes.
+        classes: the classes to keep.
+        platform: a GEO platform (file or accession), or a table of probes and symbols.
+        include: columns that are genes, though they look clinical.
+        genes_in: "rows" or "columns", where the table leaves doubt.
+        sheet: the name or number of a workbook's sheet.
+        layer: an AnnData layer or "raw", or the variable of a MATLAB file that is the matrix.
+        decimal: "point" or "comma", where the numbers leave doubt.
+    """
+    reading = _options(label, group, exclude, include, genes_in, sheet, layer, decimal)
+    return _load(source, reading, samples, classes, platform, labelled=True)
+
+
+def load_cohort(
+    source: Any,
+    *,
+    genes: Iterable[str] | None = None,
+    samples: Any = None,
+    classes: Names = None,
+    platform: Any = None,
+    **keywords: Any,
+) -> Dataset:
+    """As `load`, for samples that need no labels: none is dropped, and `y` is "" where there is no label.
+
+    `genes` are identifiers that the caller expects. They settle the orientation, and are genes whatever their names.
+    """
+    expected = [] if genes is None else [str(gene) for gene in genes]
+    unnumbered = (re.sub(r"#\d+$", "", gene) for gene in expected)
+    reading = replace(_options(**keywords), expected_genes={*expected, *unnumbered})
+    return _load(source, reading, samples, classes, platform, labelled=False)
+
+
+def _options(
+    label: Any = None,
+    group: Any = None,
+    exclude: Names = None,
+    include: Names = None,
+    genes_in: Any = None,
+    sheet: Any = None,
+    layer: Any = None,
+    decimal: Any = None,
+) -> Options:
+    label, group, genes_in, sheet, layer, decimal = (
+        to_text(value) or None for value in (label, group, genes_in, sheet, layer, decimal)
+    )
+    return Options(label, group, as_names(exclude), as_names(include), genes_in, sheet, layer, decimal)
+
+
+def _load(given: Any, options: Options, samples: Any, classes: Names, platform: Any, labelled: bool) -> Dataset:
+    source = resolve(given)
+    samples = source.classes_beside if samples is None else samples
+    sheet = None if samples is None else read_sheet(samples)
+    with about(source.title):
+        study = source.read(replace(options, expected_samples=sheet.keys if sheet else ()))
+        listed = join(study, sheet) if sheet else [True] * len(study.X)
+        _name_everything(study)
+        _check_values(study)
+        _exclude(study, options)
+        label, y = _labels(study, options, classes, labelled)
+        _remove_recodings(study, y, options)
+        y = _select_samples(study, y, listed, classes, labelled)
+    if platform is not None:
+        symbols = read_platform(platform, dict.fromkeys(study.genes))
+        study.symbols = [symbols.get(gene, "") for gene in study.genes]
+        study.notes.append(f"The platform gives symbols for {sum(map(bool, study.symbols)):,} of the probes.")
+    if source.entry and source.entry.codes:
+        study.notes.append(f"Going by their sizes and customary order, the classes are {source.entry.codes}.")
+    with about(source.title):
+        data = _dataset(source, study, label, y, options.group)
+        if labelled:
+            data.searchable_samples()
+    return data
+
+
+def _name_everything(study: Study) -> None:
+    """Where the source gives no name, the place in the file is the name."""
+    if not study.X.size:
+        raise MetafsError("the matrix is empty.")
+    study.samples = [name or f"sample_{i}" for i, name in enumerate(study.samples or [""] * len(study.X), 1)]
+    if "" in study.genes:
+        study.notes.append(f"Numbered {counted(study.genes.count(''), 'gene')} with no name, as gene_N.")
+        study.genes = [
+            name or number for name, number in zip(study.genes, numbered("gene", len(study.genes)), strict=True)
+        ]
+    if dates := re.findall(r"^(?:\d{4}-\d\d-\d\d|\d\d?-(?:Mar|Sep|Oct|Dec))$", "\n".join(study.genes), re.MULTILINE):
+        study.notes.append(f"A spreadsheet seems to have turned these gene names into dates: {listing(dates)}.")
+
+
+def _check_values(study: Study) -> None:
+    study.X = np.ascontiguousarray(study.X, dtype=np.float64)
+    infinite = np.isinf(study.X)
+    if infinite.any():
+        row, column = np.unravel_index(infinite.argmax(), infinite.shape)
+        raise MetafsError(f"gene '{study.genes[column]}' is infinite in sample '{(study.samples or [])[row]}'.")
+
+
+def _exclude(study: Study, options: Options) -> None:
+    """Tables have set these aside already; a matrix with fixed roles has not."""
+    if not (options.exclude or options.include):
+        return
+    genes = distinct(study.genes)
+    known = dict.fromkeys([*study.fields, *genes])
+    for name in options.include:
+        find(name, known, "column in include=")
+    names = {
+        find(name, known, "column in exclude=")
+        for name in options.exclude
+        if not vocabulary.is_sample_id(name) or name in known
+    }
+    leaving = [index for index, gene in enumerate(genes) if gene in names or study.genes[index] in names]
+    _to_fields(study, leaving, "Excluded")
+
+
+def _labels(study: Study, options: Options, classes: Names, required: bool) -> tuple[str | None, list[str]]:
+    if options.label is not None:
+        if folded(options.label) not in map(folded, study.fields) and options.label in study.genes:
+            _to_fields(study, [study.genes.index(options.label)], "The label, not a gene")
+        column = find(options.label, study.fields, "label column")
+        labels.refuse_continuous(column, labels.class_names(study.fields[column]))
     else:
-        frame = pd.read_csv(path, index_col=0)
-        column = label or next((name for name in ("class", "label") if name in frame), None)
-        y = frame.pop(column).to_numpy() if column else np.full(len(frame), "")
-        frame = frame.select_dtypes("number")
-        X, genes, ids = frame.to_numpy(), frame.columns.to_numpy(), frame.index.to_numpy().astype(str)
-    seen = Counter(genes)
-    genes = np.array([g if seen[g] == 1 else f"{g}#{i + 1}" for i, g in enumerate(genes)])
-    ids = np.array([f"sample_{i + 1}" for i in range(len(X))]) if ids is None else ids
+        try:
+            column = labels.choose_label(study)
+            labels.refuse_continuous(column, labels.class_names(study.fields[column]))
+        except MetafsError as error:
+            if required or as_names(classes):
+                raise
+            study.notes.append(f"The samples are taken as unlabelled: {error}")
+            return None, [""] * len(study.X)
+    y = labels.class_names(study.fields[column])
+    study.notes += labels.merged_spellings(study.fields[column], y)
+    return column, y
+
+
+def _remove_recodings(study: Study, y: list[str], options: Options) -> None:
+    found = [index for index in labels.recodings(study.X, y) if study.genes[index] not in options.expected_genes]
+    _to_fields(study, found, "Not genes, as they only repeat the label")
+
+
+def _to_fields(study: Study, columns: list[int], reason: str) -> None:
+    if not columns:
+        return
+    study.notes.append(f"{reason}: {listing(study.genes[index] for index in columns)}.")
+    for index in columns:
+        study.add_field(study.genes[index], [to_text(value) for value in study.X[:, index].tolist()])
+    study.keep_genes(~np.isin(np.arange(len(study.genes)), columns))
+    if not study.genes:
+        raise MetafsError(f"no genes are left. {study.notes[-1]}")
+
+
+def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Names, drop: bool) -> list[str]:
+    wanted = labels.wanted_classes(classes, y) or set(y)
+    keep = np.ones(len(y), dtype=bool)
+    names = np.array(study.samples)
+    for fails, reason in (
+        (~np.array(listed) & (np.array(y) == ""), "that the sheet lacks"),
+        (np.array(y) == "", "with no label"),
+        (~np.isin(y, list(wanted)), "of other classes"),
+        (np.isnan(study.X).all(axis=1), "with no values"),
+    ):
+        fails &= keep
+        keep &= ~fails
+        if fails.any() and any(y):
+            action = "Set aside" if drop else "Left unlabelled"
+            study.notes.append(f"{action} {counted(fails.sum(), 'sample')} {reason}: {listing(names[fails], 20)}.")
+    if not drop:
+        return [name if kept else "" for name, kept in zip(y, keep, strict=True)]
+    study.keep_samples(keep)
+    return np.array(y)[keep].tolist()
+
+
+def _dataset(source: Source, study: Study, label: str | None, y: list[str], group: str | None) -> Dataset:
+    genes, samples = distinct(study.genes), distinct(study.samples or [])
+    if genes is not study.genes:
+        repeated = [gene for gene, count in Counter(study.genes).items() if count > 1]
+        study.notes.append(
+            f"Numbered the repeats of {counted(len(repeated), 'gene name')} in file order, as in {repeated[0]}#2."
+        )
+    if missing := np.count_nonzero(np.isnan(study.X)):
+        study.notes.append(f"Found {counted(int(missing), 'missing value')} ({missing / study.X.size:.1%}).")
+    groups = find_groups(study, samples, y, group)
     return Dataset(
-        source if entry else path.stem,
-        np.ascontiguousarray(X, dtype=float),
-        y.astype(str),
-        genes,
-        ids,
-        annotations=pd.DataFrame(index=ids),
-        cohort=entry.cohort if entry else None,
+        source.name,
+        study.X,
+        np.array(y, dtype=str),
+        np.array(genes),
+        np.array(samples),
+        None if groups is None else np.array(groups),
+        None if study.symbols is None else np.array(study.symbols),
+        pd.DataFrame({field: _typed(cells) for field, cells in study.fields.items()}, index=samples),
+        tuple(study.notes),
+        source.entry.cohort if source.entry else None,
+        label,
     )
 
 
-def load_cohort(source: Any, *, genes: Sequence[str] | None = None, **options: Any) -> Dataset:
-    return load(source, **options)
+def _typed(cells: list[str]) -> np.ndarray:
+    """Numbers where every cell is one, unless leading zeros show them to be identifiers."""
+    for decimal in (None, "comma"):
+        numbers = {cell: None if re.match(r"0\d|\d{16}|-$", cell) else to_number(cell, decimal) for cell in set(cells)}
+        if None not in numbers.values():
+            return np.array([numbers[cell] for cell in cells], dtype=float)
+    return np.array([None if is_absent(cell) else cell for cell in cells], dtype=object)

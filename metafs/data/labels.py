@@ -1,0 +1,141 @@
+"""Chooses the label column, tidies its classes, and finds genes that only repeat it."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafs.api import Floats
+from metafs.data import vocabulary
+from metafs.data.cells import is_absent, to_number
+from metafs.data.messages import listing
+from metafs.data.options import Names, as_names, find, folded
+from metafs.data.study import Study
+from metafs.errors import MetafsError
+
+_MOST_CODES = 40  # a numeric column with more values than this is a measurement
+
+
+def choose_label(study: Study) -> str:
+    """The one plausible column; an error lists them if there are several."""
+    fields = study.fields
+    declared = [name for name in study.label_fields if name in fields]
+    for names in (declared, list(fields)):
+        plausible = [name for name in names if _is_plausible(name, fields[name])]
+        # Columns that split the samples alike are one choice; the one with words in it reads best.
+        alike: dict[tuple[int, ...], str] = {}
+        for name in sorted(plausible, key=lambda name: _numbers(class_names(fields[name])) is not None):
+            alike.setdefault(partition(class_names(fields[name])), name)
+        choices = (
+            [name for name in names if vocabulary.is_label(name) and (name in plausible or len(name) > 1)]
+            or [name for name in plausible if vocabulary.mentions_label(name)]
+            or list(alike.values())
+            or (names if names is declared and len(names) == 1 else [])
+        )
+        if len({partition(class_names(fields[name])) for name in choices}) > 1:
+            described = (f"'{name}' ({listing(sorted(set(class_names(fields[name])) - {''}), 3)})" for name in choices)
+            raise MetafsError(f"several columns could be the label: {'; '.join(described)}. Choose one with label=.")
+        if choices:
+            others = [name for name in plausible if name != choices[0]]
+            study.notes.append(
+                f"The label is '{choices[0]}'" + (f" (label= for {listing(others)})." if others else ".")
+            )
+            return choices[0]
+    among = f" among {listing(fields)}" if fields else ""
+    raise MetafsError(f"no column of classes was found{among}. Name one with label=, or give a sheet with samples=.")
+
+
+def class_names(cells: list[str]) -> list[str]:
+    """One spelling for each class, the commonest; "" where there is no label."""
+    tidy = {cell: _tidy(cell) for cell in set(cells)}
+    spelling: dict[str, str] = {}
+    for name, _ in sorted(Counter(tidy[cell] for cell in cells).items(), key=lambda item: (-item[1], item[0])):
+        spelling.setdefault(folded(name), name)
+    return [spelling[folded(tidy[cell])] for cell in cells]
+
+
+def merged_spellings(cells: list[str], y: list[str]) -> list[str]:
+    merged = sorted(
+        {f"'{_tidy(cell)}' as '{name}'" for cell, name in zip(cells, y, strict=True) if _tidy(cell) != name}
+    )
+    return [f"Read the label {listing(merged)}."] if merged else []
+
+
+def refuse_continuous(name: str, y: list[str]) -> None:
+    numbers, count = _numbers(y), len(set(y) - {""})
+    if numbers is not None and count > 2 and (count > min(_MOST_CODES, len(y) / 2) or _are_measurements(numbers)):
+        raise MetafsError(
+            f"the label '{name}' is continuous ({count:,} values from {min(numbers):g} to {max(numbers):g}), "
+            "and classes are needed. Name another column with label=, or cut this one into classes."
+        )
+
+
+def wanted_classes(classes: Names, y: list[str]) -> set[str]:
+    known = sorted(set(y) - {""})
+    whole = isinstance(classes, str) and folded(classes) in map(folded, known)  # a class may have a comma in it
+    names = map(_tidy, [str(classes)] if whole else as_names(classes))
+    # Converting ARFF with Python leaves b'ALL' for ALL, which nobody should have to type.
+    return {f"b'{name}'" if f"b'{name}'" in known else find(name, known, "class") for name in names}
+
+
+def partition(cells: list[str]) -> tuple[int, ...]:
+    """Equal for columns that group the samples alike."""
+    codes: dict[str, int] = {}
+    return tuple(codes.setdefault(cell, len(codes)) for cell in cells)
+
+
+def recodings(X: Floats, y: list[str]) -> list[int]:
+    """The columns that have one value in each class, and not the same in all."""
+    members = [np.flatnonzero(np.array(y) == name) for name in sorted(set(y) - {""})]
+    members = [rows for rows in members if len(rows) > 1]
+    if len(members) < 2:
+        return []
+    columns: NDArray[np.intp] = np.arange(X.shape[1])
+    for rows in members:
+        seen = X[rows[0], columns]
+        for row in rows[1:]:
+            values = X[row, columns]
+            agree = (values == seen) | np.isnan(values) | np.isnan(seen)
+            columns, seen = columns[agree], np.fmax(values, seen)[agree]
+    labelled = np.concatenate(members)
+    some = X[labelled[:50]][:, :: X.shape[1] // 500 + 1]
+    discrete = np.mean(some == np.rint(some)) > 0.5
+    found = []
+    for column in columns.tolist():
+        values = X[labelled, column]
+        present = values[~np.isnan(values)]
+        if len(present) < 0.7 * len(values) or np.ptp(present) == 0:
+            continue
+        # Among thousands of low counts in a few samples, some genes match the classes by chance.
+        unusual = len(present) - int(np.unique(present, return_counts=True)[1].max())
+        by_chance = discrete and math.comb(len(present), unusual) < 100 * X.shape[1]
+        if not by_chance or min(column, X.shape[1] - 1 - column) < 2:
+            found.append(column)
+    return found
+
+
+def _tidy(cell: str) -> str:
+    cell = " ".join(cell.split())
+    return "" if is_absent(cell) else re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", cell)
+
+
+def _numbers(y: list[str]) -> list[float] | None:
+    """The distinct values, if all are numbers."""
+    numbers = [to_number(name.replace(",", ".")) for name in set(y) - {""}]
+    return None if None in numbers else [number for number in numbers if number is not None]
+
+
+def _are_measurements(numbers: list[float]) -> bool:
+    """Class codes are few or nearly consecutive."""
+    return len(numbers) > 10 and (any(number % 1 for number in numbers) or np.ptp(numbers) > 1.5 * len(numbers))
+
+
+def _is_plausible(name: str, cells: list[str]) -> bool:
+    y = class_names(cells)
+    sizes = Counter(filter(None, y))
+    numbers = _numbers(y)
+    if vocabulary.is_nuisance(name) or not 2 <= len(sizes) <= min(max(sizes.total() / 2, 2), _MOST_CODES):
+        return False
+    return numbers is None or not (_are_measurements(numbers) or any(number % 1 > 0 for number in numbers))

@@ -1,0 +1,180 @@
+"""Sorts the rows and columns of a table into identifiers, annotations and genes."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafs.api import Floats
+from metafs.data import vocabulary
+from metafs.data.cells import is_absent
+from metafs.data.clinical import find_clinical
+from metafs.data.grid import Grid
+from metafs.data.messages import listing, shorten
+from metafs.data.options import Options, folded
+from metafs.data.orientation import has_genes_in_rows
+from metafs.data.study import Study
+from metafs.errors import MetafsError
+
+Indices = NDArray[np.intp]
+
+
+def any_layout(grid: Grid, options: Options, declared: Collection[int] = ()) -> Study:
+    """`declared` are columns that the format says are not expression values."""
+    is_text = grid.mostly_words(axis=0)
+    is_text[list(declared)] = True
+    if has_genes_in_rows(grid, is_text, options):
+        return genes_in_rows(grid, options, is_text)
+    return genes_in_columns(grid, options, is_text)
+
+
+def genes_in_columns(grid: Grid, options: Options, is_field: NDArray[np.bool_]) -> Study:
+    header = grid.header
+    unnamed = [index for index, name in enumerate(header) if not name]
+    blank = [index for index in unnamed if not any(grid.column(index))]
+    is_text = is_field.copy()
+    is_field[blank] = True
+    is_field[0] |= not header[0]
+    is_field, notes = _find_fields(header, grid.values, is_field, options)
+    fields = [index for index in np.flatnonzero(is_field).tolist() if index not in blank]
+    genes = np.flatnonzero(~is_field)
+    study = Study(_numbers(grid, np.arange(len(grid.values)), genes), [header[i] for i in genes.tolist()])
+    columns = {index: grid.column(index) for index in fields}
+    named = {folded(name) for name in options.named_columns}
+    identifier = _sample_column(header, columns, is_text, options)
+    for index, cells in columns.items():
+        if index == identifier:
+            study.samples = cells
+        if index != identifier or folded(header[index]) in named or vocabulary.is_patient(header[index]):
+            study.add_field(header[index], cells)
+    study.notes += _field_notes(study) + notes
+    return study
+
+
+def genes_in_rows(grid: Grid, options: Options, is_text: NDArray[np.bool_], field_rows: int | None = None) -> Study:
+    """A format that says how many rows of annotations lead its table gives `field_rows`; nothing is then inferred."""
+    header = grid.header
+    aside = is_text.copy()
+    aside[0] = True
+    if field_rows is None:
+        for index, name in enumerate(header):
+            aside[index] |= vocabulary.describes_genes(name) or not (name or any(grid.column(index)))
+    samples = np.flatnonzero(~aside)
+    about_genes = np.flatnonzero(aside).tolist()
+    identifier = _gene_column(grid, about_genes, options) if field_rows is None else 0
+    names, notes = grid.column(identifier), list[str]()
+    if field_rows is None:
+        is_field = grid.mostly_words(axis=1, among=samples)
+        if identifier:
+            names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
+        X = _block(grid.values, np.arange(len(names)), samples).T
+        is_field, notes = _find_fields(names, X, is_field, options)
+        del X
+    else:
+        is_field = np.arange(len(names)) < field_rows
+    genes = np.flatnonzero(~is_field)
+    study = Study(_numbers(grid, genes, samples, transpose=True), [names[i] for i in genes.tolist()])
+    study.samples = [header[index] for index in samples.tolist()]
+    for index in np.flatnonzero(is_field).tolist():
+        study.add_field(names[index], grid.texts(index, samples))
+    others = [index for index in about_genes if index != identifier]
+    study.symbols = _symbols(grid, others, genes, study.genes)
+    if field_rows is None:
+        study.notes.append("Genes are in rows and samples in columns (genes_in=columns if not).")
+        if set_aside := [header[index] for index in others if header[index]]:
+            study.notes.append(f"Columns that are not samples: {listing(set_aside)}.")
+    study.notes += _field_notes(study) + notes
+    return study
+
+
+def _find_fields(
+    names: list[str], values: Floats, is_field: NDArray[np.bool_], options: Options
+) -> tuple[NDArray[np.bool_], list[str]]:
+    given = {folded(name) for name in (*options.named_columns, *options.exclude)}
+    included = {folded(name) for name in options.include}
+    is_gene = {index for index, name in enumerate(names) if name in options.expected_genes}
+    if given or included:
+        keys = [folded(name) for name in names]
+        is_gene.update(index for index, key in enumerate(keys) if key in included)
+        is_field[list(is_gene)] = False
+        exact = {*options.named_columns, *options.exclude}.intersection(names)
+        given -= set(map(folded, exact))
+        is_field |= [name in exact or key in given for name, key in zip(names, keys, strict=True)]
+    else:
+        is_field[list(is_gene)] = False
+    is_field, doubtful = find_clinical(names, values, is_field, is_gene)
+    return is_field, [f"Taken for genes, though named unlike the rest (exclude= if not): {listing(doubtful)}."] * bool(
+        doubtful
+    )
+
+
+def _field_notes(study: Study) -> list[str]:
+    names = [name for name in study.fields if not vocabulary.is_label(name)]
+    return [f"Annotations, not genes (include= to overrule): {listing(names, 30)}."] if names else []
+
+
+def _sample_column(
+    header: list[str], columns: dict[int, list[str]], is_text: NDArray[np.bool_], options: Options
+) -> int | None:
+    ranks = {}
+    for index, cells in columns.items():
+        name, variety = header[index], len(set(cells)) / len(cells)
+        if vocabulary.is_label(name) or folded(name) == folded(options.label or "\0"):
+            continue
+        headed = vocabulary.is_sample_id(name)
+        if (headed and variety > 0.3) or (variety == 1 and (is_text[index] or vocabulary.is_patient(name))):
+            ranks[index] = (headed and is_text[index], is_text[index] and index == 0, headed and bool(name), headed)
+        elif index == 0 and is_text[0] and variety > 0.8 and not vocabulary.is_field(name):
+            ranks[index] = (False, True, False, False)
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _gene_column(grid: Grid, candidates: list[int], options: Options) -> int:
+    candidates = candidates[:6]
+    if genes := set(options.expected_genes):
+        found = {index: len(genes.intersection(grid.column(index))) for index in candidates}
+        if any(found.values()):
+            return max(found, key=found.__getitem__)
+    counts_rows = bool(np.all(np.diff(grid.values[:, 0]) == 1)) and not vocabulary.names_genes(grid.header[0])
+    first = grid.column(0)
+    if counts_rows or vocabulary.is_description(grid.header[0]) or 2 * len(set(first)) < len(first):
+        return max(candidates[1:], key=lambda index: len(set(grid.column(index))), default=0)
+    return 0
+
+
+def _symbols(grid: Grid, columns: list[int], genes: Indices, names: list[str]) -> list[str] | None:
+    for index in sorted(columns, key=lambda index: not vocabulary.is_symbol(grid.header[index])):
+        heading = grid.header[index]
+        # GEO's DataSets and many GCT files keep symbols under these two headings.
+        if vocabulary.is_symbol(heading) or heading.lower() in ("identifier", "description"):
+            cells = ["" if is_absent(cell) else cell for cell in grid.texts(genes, index)]
+            phrases = sum(bool(re.search(r"\w \w", cell)) for cell in cells)
+            if any(cells) and cells != names and phrases < len(cells) / 10:
+                return cells
+    return None
+
+
+def _block(array: NDArray[np.generic], rows: Indices, columns: Indices) -> np.ndarray:
+    """A view where the indices are unbroken runs, as they usually are."""
+    for axis, indices in enumerate((rows, columns)):
+        unbroken = len(indices) and indices[-1] - indices[0] == len(indices) - 1
+        array = array[(slice(None),) * axis + (slice(indices[0], indices[-1] + 1) if unbroken else indices,)]
+    return array
+
+
+def _numbers(grid: Grid, rows: Indices, columns: Indices, transpose: bool = False) -> Floats:
+    if not len(rows) or not len(columns):
+        raise MetafsError(f"no expression values were found; the columns are {listing(grid.header)}.")
+    values = _block(grid.values, rows, columns)
+    bad = _block(grid.codes, rows, columns) > 0
+    cause = "is not a number. Correct or empty the cell, or name it in exclude= if this is not a gene"
+    if not bad.any():
+        bad, cause = np.isinf(values), "is infinite. Correct or empty the cell; the log of zero is a common cause"
+    if bad.any():
+        row, column = np.unravel_index(bad.argmax(), bad.shape)
+        text = shorten(grid.texts(rows[row : row + 1], columns[column])[0])
+        gene = f" ({shorten(grid.column(0)[rows[row]])})" if transpose else ""
+        raise MetafsError(f"{grid.place(rows[row], columns[column])}{gene}: '{text}' {cause}.")
+    del bad
+    return np.ascontiguousarray(values.T if transpose else values)

@@ -1,0 +1,55 @@
+"""Decides whether a table has its genes in rows or in columns."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafs.data import vocabulary
+from metafs.data.grid import Grid
+from metafs.data.options import Options, folded
+from metafs.data.sheet import sample_key
+
+_MORE_THAN_ANY_COHORT = 5000
+
+
+def has_genes_in_rows(grid: Grid, is_text: NDArray[np.bool_], options: Options) -> bool:
+    """Takes the first piece of evidence that tells, from the most certain to the least."""
+    if options.genes_in:
+        return options.genes_in == "rows"
+    header, first = grid.header, grid.column(0)
+    text_columns = np.flatnonzero(is_text).tolist()
+    sides = [first, *(grid.column(index) for index in text_columns[:3] if index)]
+
+    if genes := set(options.expected_genes):
+        across, down = len(genes.intersection(header)), max(len(genes.intersection(side)) for side in sides)
+        if across != down:
+            return down > across
+    if options.expected_samples:
+        across_share, *down_shares = (_share_listed(names, options) for names in [header[1:], *sides])
+        if abs(across_share - max(down_shares)) > 0.3:
+            return across_share > max(down_shares)
+    if options.label is not None:
+        in_header, in_side = (folded(options.label) in map(folded, names) for names in (header, first))
+        if in_header != in_side:
+            return in_side
+    if any(map(vocabulary.is_label, header[1:20] + header[1:][-20:])) and not vocabulary.names_genes(header[0]):
+        return False
+    if any(vocabulary.is_label(name) and name != "Y" for name in first[:20] + first[-20:]):
+        return True
+    if vocabulary.names_genes(header[0]) and (is_text[0] or not np.any(grid.values[:, 0] % 1 > 0)):
+        return True
+    if likeness := round(vocabulary.gene_likeness(first) - vocabulary.gene_likeness(header)):
+        return likeness > 0
+    if len(first) > max(len(header), _MORE_THAN_ANY_COHORT):
+        return True
+    if vocabulary.names_samples(header[0]):
+        return False
+    fields = [index for index, name in enumerate(header[:50]) if index and vocabulary.is_field(name)]
+    described = [index for index in (*text_columns, *fields) if not vocabulary.describes_genes(header[index])]
+    if any(2 * len(set(grid.column(index))) <= len(first) for index in described[:50] if len(fields) < 20):
+        return False
+    return len(first) > len(header) and len(set(first)) > len(first) / 2
+
+
+def _share_listed(names: list[str], options: Options) -> float:
+    some = names[:: len(names) // 2000 + 1]
+    return sum(sample_key(name) in options.expected_samples for name in some) / max(len(some), 1)

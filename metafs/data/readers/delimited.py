@@ -1,0 +1,184 @@
+"""Separated text as people save it: finds the separator and the header, and checks every row against it."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+from statistics import median_high
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metafs.data.cells import decimal_mark, to_number
+from metafs.data.grid import Grid
+from metafs.data.limits import check_shape
+from metafs.data.messages import counted
+from metafs.data.readers.text import Lines
+from metafs.errors import MetafsError
+
+_HIDDEN = "\x1f"  # stands for a separator inside quotes while a line is split
+_FILLED = re.compile(r'[^\s,;"]')
+_BLOCK_CHARACTERS = 2**19
+
+
+class Table:
+    """A header, and the rows below it, which can be read once."""
+
+    def __init__(
+        self, lines: Lines, separator: str | None = None, header: Sequence[str] | None = None, quote: str = '"'
+    ) -> None:
+        lines = (item for item in lines if _FILLED.search(item[1]))
+        head = _head(lines)
+        if not head:
+            raise MetafsError("the table is empty.")
+        self.separator = separator or _separator([line for _, line in head])
+        self.notes: list[str] = []
+        self._quote = quote
+        self._rows = self._unquoted(chain(head, lines))
+        self.header = list(self._find_header(len(head)) if header is None else header)
+
+    def text_rows(self, pad: bool = False) -> Iterator[list[str]]:
+        for number, line in self._rows:
+            if (fitted := self._fitted(number, line, pad)) is not None:
+                yield [cell.strip() for cell in self._split(fitted)]
+
+    def grid(self, most_rows: int, decimal: str | None = None, row_word: str = "line") -> Grid:
+        first = list(islice(self._rows, min(max(4, 20_000 // len(self.header)), 2000)))
+        if not first:
+            raise MetafsError("there is a header, but no rows below it.")
+        decimal = decimal or decimal_mark([self._split(line)[1:5000] for _, line in first], self.separator)
+        grid = Grid(self.header, most_rows, decimal, row_word)
+        numbers: list[int] = []
+        for block in _blocks(chain(first, self._rows)):
+            rows = self._split_block(block)
+            if pc.any(pc.not_equal(pc.list_value_length(rows), len(self.header))).as_py():
+                block = [(n, fitted) for n, line in block if (fitted := self._fitted(n, line)) is not None]
+                rows = self._split_block(block)
+            cells = rows.values.view(pa.string())
+            if any(_HIDDEN in line for _, line in block):
+                cells = pc.replace_substring(cells, _HIDDEN, self.separator)
+            if any(" " in line for _, line in block):
+                cells = pc.ascii_trim_whitespace(cells)
+            if block:
+                grid.fill(slice(len(numbers), len(numbers) + len(block)), slice(None), cells)
+                numbers += [number for number, _ in block]
+        grid.keep_rows(numbers)
+        return grid
+
+    def _split(self, line: str) -> list[str]:
+        cells = line.split(self.separator)
+        return [cell.replace(_HIDDEN, self.separator) for cell in cells] if _HIDDEN in line else cells
+
+    def _split_block(self, block: list[tuple[int, str]]) -> pa.Array:
+        return pc.split_pattern(pa.array([line for _, line in block], pa.binary()), self.separator)
+
+    def _fitted(self, number: int, line: str, pad: bool = False) -> str | None:
+        """The line with the header's number of cells; None for a comment."""
+        width, found = len(self.header), line.count(self.separator) + 1
+        if found == width:
+            return line
+        if line.startswith("#"):
+            return None
+        if found < width and pad:
+            return line + self.separator * (width - found)
+        cells = line.split(self.separator)
+        if found < width or any(cell.strip() for cell in cells[width:]):
+            raise MetafsError(f"line {number} has {counted(found, 'cell')}, but the header has {width:,}.")
+        return self.separator.join(cells[:width])
+
+    def _unquoted(self, lines: Lines) -> Lines:
+        separator, quote = self.separator, self._quote
+        for number, line in lines:
+            if separator == " ":
+                line = " ".join(line.split())
+            if quote in line:
+                # Only the part with quotes, usually one name, takes the slow reader.
+                end = line.find(separator, line.rfind(quote)) if line.count(quote) % 2 == 0 else -1
+                quoted, rest = (line, "") if end < 0 else (line[:end], line[end:])
+                more = (f" {text}" for _, text in lines)  # a quoted cell may run over several lines
+                reader = csv.reader(chain([quoted], more), delimiter=separator, quotechar=quote, skipinitialspace=True)
+                try:
+                    cells = next(reader)
+                except csv.Error:
+                    raise MetafsError(f"line {number} opens a quote that is never closed.") from None
+                line = separator.join(cell.replace(separator, _HIDDEN) for cell in cells) + rest
+            yield number, line
+
+    def _find_header(self, looked_at: int) -> list[str]:
+        head = list(islice(self._rows, looked_at))
+        lengths = [line.rstrip(f"{self.separator} ").count(self.separator) + 1 for _, line in head]
+        width = median_high(lengths[len(head) // 2 :])
+        check_shape(1, max(lengths))
+        index = next((i for i in range(len(head) - 1) if not self._is_title(head, i, lengths[i], width)), len(head) - 1)
+        header, below = self._split(head[index][1])[: lengths[index]], head[index + 1 :]
+        cells = median_high([line.count(self.separator) + 1 for _, line in below] or [0])
+        if _is_data(header):
+            self.notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
+            header, below = [f"column_{i + 1}" for i in range(max(width, len(header)))], head[index:]
+        elif cells == head[index][1].count(self.separator) + 2 and width > len(header):
+            header.insert(0, "")  # R leaves the row names without a heading
+        elif len(header) < width <= head[index][1].count(self.separator) + 1:
+            header += [""] * (width - len(header))
+        if index:
+            self.notes.append(f"Skipped {counted(index, 'line')} above the header.")
+        self._rows = chain(below, self._rows)
+        return header
+
+    def _is_title(self, head: list[tuple[int, str]], index: int, length: int, width: int) -> bool:
+        number, line = head[index]
+        filled = sum(bool(cell.strip()) for cell in line.split(self.separator))
+        if length >= width:
+            return width > 3 and 2 * filled < width - 1
+        stands_apart = head[index + 1][0] > number + 1 and length < 5
+        return 2 * filled <= width or line.startswith("#") or stands_apart
+
+
+def _head(lines: Lines) -> list[tuple[int, str]]:
+    """Enough lines to see past a title and comments."""
+    head: list[tuple[int, str]] = []
+    size = comments = 0
+    for number, line in lines:
+        if not head and re.fullmatch(r'"?sep=.?"?', line):  # Excel's hint
+            continue
+        head.append((number, line))
+        size += len(line)
+        comments += line.startswith(("#", "!"))
+        if len(head) >= 100 + 2 * comments or (size > 2**20 and len(head) >= 8):
+            break
+    return head
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits most lines, the header among them, into about the same number of cells."""
+    lines = [re.sub(r'"[^"]*"', "q", line) for line in lines]
+    for candidates in ("\t;,", "| "):
+        agreeing = {}
+        for candidate in candidates:
+            counts = [line.strip(" ").count(candidate) for line in lines]
+            if usual := median_high(counts[len(counts) // 2 :]):
+                agreeing[candidate] = sum(2 * count >= usual for count in counts)
+                if candidate == " " and usual < 3 and len(set(counts)) > 1:
+                    del agreeing[candidate]  # one column of phrases
+        if agreeing:
+            return max(agreeing, key=agreeing.__getitem__)
+    return ","
+
+
+def _is_data(row: list[str]) -> bool:
+    """Names can be numbers (Entrez identifiers, a rising series of masses), but not numbers like these."""
+    numbers = [number for cell in row[:200] if (number := to_number(cell)) is not None and number == number]
+    if 2 * len(numbers) <= len(row[:200]) or all(a < b for a, b in pairwise(numbers)):
+        return False
+    return min(numbers) < 0 or any(number % 1 for number in numbers) or numbers.count(0) > 1
+
+
+def _blocks(rows: Lines) -> Iterator[list[tuple[int, str]]]:
+    block, size = [], 0
+    for row in rows:
+        block.append(row)
+        size += len(row[1])
+        if size >= _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block

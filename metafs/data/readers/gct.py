@@ -1,0 +1,54 @@
+"""GenePattern's GCT matrix (versions 1.2 and 1.3) and its CLS file of classes."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from metafs.data.layout import genes_in_rows
+from metafs.data.options import Options
+from metafs.data.readers.delimited import Table
+from metafs.data.readers.text import open_lines
+from metafs.data.study import Study
+from metafs.errors import MetafsError
+
+
+def read_gct(path: Path, options: Options) -> Study:
+    with open_lines(path) as (lines, count):
+        lines = (item for item in lines if item[1].strip())
+        version, shape = (next(lines, (0, ""))[1] for _ in range(2))
+        sizes = [int(size) for size in re.findall(r"\d+", shape)]
+        if not version.lstrip('"').startswith("#1.") or len(sizes) not in (2, 4):
+            raise MetafsError("a GCT file starts with a line '#1.2' or '#1.3', then the numbers of genes and samples.")
+        grid = Table(lines).grid(count, options.decimal)
+    genes, samples, gene_fields, sample_fields = sizes if len(sizes) == 4 else [*sizes, 1, 0]
+    found = (len(grid.values) - sample_fields, len(grid.header) - 1 - gene_fields)
+    if found != (genes, samples):
+        raise MetafsError(
+            f"line 2 promises {genes:,} genes and {samples:,} samples, but the table has {found[0]:,} and {found[1]:,}."
+        )
+    return genes_in_rows(grid, options, np.arange(len(grid.header)) <= gene_fields, sample_fields)
+
+
+def read_cls(path: Path) -> list[str]:
+    """The class of each sample, in the matrix's order."""
+    with open_lines(path) as (lines, _):
+        rows = [line.strip() for _, line in lines if line.strip()]
+    if rows and rows[0].lower().startswith("#numeric"):
+        raise MetafsError("it holds a continuous phenotype, and classes are needed.")
+    sizes = re.findall(r"\d+", rows[0]) if rows else []
+    if len(rows) < 2 or len(sizes) < 2:
+        raise MetafsError("a CLS file has three lines: the counts, '# ' with the class names, and the labels.")
+    names = rows.pop(1)[1:].split() if rows[1].startswith("#") else []
+    labels = " ".join(rows[1:]).split()
+    used = list(dict.fromkeys(labels))
+    if len(labels) != int(sizes[0]):
+        raise MetafsError(f"line 1 promises {sizes[0]} labels, but there are {len(labels)}.")
+    if not names or {label.casefold() for label in used} <= {name.casefold() for name in names}:
+        return labels
+    if len(used) > len(names):
+        raise MetafsError(f"line 2 names {len(names)} classes, but the labels have {len(used)}.")
+    # Numbers count through the names; any other labels meet them in order of appearance.
+    numberings = ([str(start + index) for index in range(len(names))] for start in (0, 1))
+    codes = next((codes for codes in numberings if set(used) <= set(codes)), used)
+    return [names[codes.index(label)] for label in labels]

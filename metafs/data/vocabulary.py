@@ -1,0 +1,134 @@
+"""What the name of a column says about its contents."""
+
+import re
+
+_TOKEN = re.compile(r"[A-Z]?[a-z]+[0-9]*|[A-Z0-9]+(?![a-z])[0-9]*|[A-Z]")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_IDENTIFIER = _words("id ids identifier no nr num number code name names barcode accession index uuid")
+_PERSON = _words("patient patients subject subj individual donor participant person animal pair case pt mouse")
+_PERSON_ALONE = _words("patientid subjectid donorid caseid patid ptid pid usubjid subjid")
+_SAMPLE = _words("sample samples sampleid samplename specimen array chip geo run library cell row unnamed 0 obs")
+_LABEL = _words("class classes label labels target y")
+_TIME = _words(
+    """age time times day days month months year years yrs week weeks date survival surv survtime futime followup
+    follow duration ttp"""
+)
+_NUISANCE = _words(
+    """batch plate lane run site center centre sex gender race ethnicity split fold replicate rep platform scanner
+    chip array slide flowcell operator institution hospital country call calls"""
+)
+_CLINICAL = _words(
+    """os pfs dfs rfs dss dfi pfi efs dmfs event events status vital death dead died deceased alive censor censored
+    censoring fustat relapse recurrence metastasis progression outcome response responder diagnosis disease condition
+    phenotype subtype type group cohort cluster category tissue histology stage grade gleason tnm ajcc figo ecog
+    karnofsky kps nodes size weight height bmi smoking smoker packyears alcohol treatment treated therapy chemo
+    chemotherapy radiation dose arm purity cellularity ploidy score percent pct count counts reads depth total
+    libsize ncount nfeature menopause tumor tumour cancer mutation mutated"""
+)
+# Also gene symbols, or former ones. The first kind is clinical if it holds codes, the second unless it lies among genes.
+CODE_OR_GENE = _words("t n m y er pr her2 sex race stage grade type arm pt pn pm msi rep run chip pair")
+MEASURE_OR_GENE = _words("psa rin cea ldh tmb wbc pmi ph ki67 pid dss")
+_GENE_TEXT = re.compile(
+    r"_at$|^affx|^(?:hsa|mmu)-|protein|\bgene\b|receptor|factor|mrna|cdna|antigen|family|kinase|[a-z]{5}ase\b|homolog"
+    r"|\bbox\b|domain|subunit|region|suppressor|candidate|associated|inducible|regulator|collagen|complex|chain|channel"
+    r"|member|polypeptide|binding|\|\d+$|\(\d+\)$",
+    re.IGNORECASE,
+)
+_ANY_FIELD = _IDENTIFIER | _PERSON | _PERSON_ALONE | _SAMPLE | _LABEL | _TIME | _NUISANCE | _CLINICAL
+_ONLY_ALONE = _words("y 0 cell mouse pt no nr num rep arm row call name code case pair run geo obs chip")
+
+_GENE = _words(
+    """gene genes geneid genename genesymbol ensgene ensembl entrez entrezid probe probes probeid probeset symbol hugo
+    hgnc transcript feature features mirna ref refseq unigene genbank ilmn tracking"""
+)
+_ABOUT_GENE = _words(
+    """description desc title definition chr chrom chromosome start end stop strand length width biotype gc locus
+    cytoband position gweight basemean logfc log2fc aveexpr padj fdr"""
+)
+_NOT_A_SAMPLE = re.compile(r"detection|p[-_. ]?val|(?:^|[-_. ])calls?(?:$|[-_. ])|nbeads|bead_std", re.IGNORECASE)
+_TALLY = re.compile(r"__\w+|N_(?:unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|[Ss]um")
+_GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|.*_at$|ILMN_\d|A_\d\d_P|[NX][MR]_\d|cg\d{8}|(?:hsa-|mmu-)?(?:mi[Rr]|let)-")
+_SAMPLE_ID = re.compile(r"GSM\d|TCGA[-.]|[SED]RR\d|GTEX[-.]|(?i:sample|patient)[-_ .]?\d")
+
+
+def tokens(name: str) -> list[str]:
+    return [token.lower() for token in _TOKEN.findall(name)]
+
+
+def is_field(name: str) -> bool:
+    """Whether the name speaks of a sample or its patient, as whole words: OS_time does, OS9 and TIMELESS do not."""
+    words = tokens(name)
+    if _ANY_FIELD.isdisjoint(words):
+        return bool(_TALLY.fullmatch(name)) or bool(words and words[0].islower() and _numbered_field(name))
+    if _GENE_TEXT.search(name) or re.fullmatch(r"[A-Za-z]{1,3}[-.]\d+[A-Z]?", name):  # OS-9, BMI-1
+        return False
+    if len(words) == 1:
+        return words[0] not in ("0", "cell", "mouse")
+    if _ANY_FIELD.issuperset(words):
+        return True
+    return not (_ANY_FIELD - _ONLY_ALONE - _IDENTIFIER).isdisjoint(words) or words[-1] == "id"
+
+
+def _numbered_field(name: str) -> bool:
+    return bool(re.fullmatch(r"(?:[Bb]atch|[Pp]late|[Ss]tage|[Gg]rade|[Cc]lass|[Ll]abel|[Aa]ge|[Tt]ime)\d+", name))
+
+
+def is_label(name: str) -> bool:
+    return name.strip().lower() in _LABEL
+
+
+def mentions_label(name: str) -> bool:
+    return not (_LABEL - {"y", "target"}).isdisjoint(tokens(name))
+
+
+def is_nuisance(name: str) -> bool:
+    """Describes samples, but is not what anyone sets out to predict."""
+    words = set(tokens(name))
+    measured = words & _TIME and not words & {"status", "event"}
+    return bool(words & _NUISANCE or measured or is_patient(name) or is_sample_id(name))
+
+
+def is_patient(name: str) -> bool:
+    words = set(tokens(name)) - {"bcr", "submitter", "ch1", "unique", "study"}
+    people = _PERSON | _PERSON_ALONE
+    return bool(words & people) and words <= people | _IDENTIFIER
+
+
+def is_sample_id(name: str) -> bool:
+    return set(tokens(name)) <= _SAMPLE | _IDENTIFIER and (name.isascii() or bool(tokens(name)))
+
+
+def names_samples(name: str) -> bool:
+    return is_patient(name) or (is_sample_id(name) and tokens(name)[:1] in (["sample"], ["samples"], ["sampleid"]))
+
+
+def names_genes(name: str) -> bool:
+    words = set(tokens(name))
+    return bool(words & _GENE) and words <= _GENE | _IDENTIFIER | {"set", "s"}
+
+
+def is_symbol(name: str) -> bool:
+    words = set(tokens(name))
+    return bool(words & {"symbol", "symbols", "genesymbol", "genename"}) or {"gene", "name"} <= words
+
+
+def is_description(name: str) -> bool:
+    return bool(set(tokens(name)) & {"description", "desc", "title", "definition"})
+
+
+def describes_genes(name: str) -> bool:
+    """In a table with genes in rows: a column that is no sample, though it may hold numbers."""
+    words = set(tokens(name))
+    about_genes = _GENE | _ABOUT_GENE | _IDENTIFIER | {"type", "set", "s", "effective", "content"}
+    return bool(words) and (words <= about_genes or bool(_NOT_A_SAMPLE.search(name)))
+
+
+def gene_likeness(names: list[str]) -> float:
+    """From 1, if all are spelled like known kinds of gene identifier, to -1, if like sample identifiers."""
+    some = names[:: len(names) // 200 + 1]
+    return sum(bool(_GENE_ID.match(name)) - bool(_SAMPLE_ID.match(name)) for name in some) / max(len(some), 1)
