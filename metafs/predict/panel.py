@@ -21,6 +21,8 @@ from metafs.core.contracts import call
 from metafs.core.preprocess import FittedPreprocess
 from metafs.core.reference import fit_predict, gives_probabilities
 from metafs.errors import MetafsError
+from metafs.predict.profile import Profile, levels
+from metafs.record.folder import find_runs
 from metafs.registry import registry
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 PANEL = "panel.json"
 _CHECK_POINTS = 100
+_WITNESSES = 200
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Panel:
     symbols: list[str]
     needs: list[str]  # the panel's genes, or all that per-sample normalisation was taken over
     classes: list[str]
+    label: str | None  # the class column that the user named in training
     preprocess: FittedPreprocess
     classifier: dict[str, Any]
     seed: int
@@ -45,8 +49,19 @@ class Panel:
     samples: list[str]
     X: Floats  # the training samples' panel genes, preprocessed
     y: Ints
-    as_read: Floats  # (3, genes): lowest, median and highest training value before any preprocessing
+    peaks: Floats  # each training sample's largest absolute value among the panel's genes, as in the file
+    witnesses: Profile  # of genes from all over the matrix, which show a change of scale better than a few markers
     check: dict[str, Any]
+
+    @property
+    def levels(self) -> Floats:
+        """The training values before each gene was scaled."""
+        return self.X * self.preprocess.spread + self.preprocess.center
+
+    def scaled(self, values: Floats) -> Floats:
+        """The classifier's input for these levels; a missing one becomes the training mean."""
+        steps = self.preprocess
+        return (np.where(np.isnan(values), steps.fill, values) - steps.center) / steps.spread
 
     def estimator(self) -> Any:
         plugin = registry().build("classifier", self.classifier)
@@ -89,13 +104,13 @@ def panel_text(analysis: "Analysis", data: "Dataset", config: Mapping[str, Any])
     places = order[np.searchsorted(training.columns, columns, sorter=order)]
     asked = training.recipe.classifier
     classifier = call(asked, asked.adapt, len(training.y))
-    read = data.X[:, columns]
-    read = np.where(np.isnan(read).all(axis=0), 0.0, read)
+    spaced = np.unique(np.linspace(0, len(data.genes) - 1, _WITNESSES).astype(np.int64))
     panel = Panel(
         genes=data.genes[columns].tolist(),
         symbols=[""] * len(columns) if data.symbols is None else data.symbols[columns].tolist(),
         needs=(data.genes if training.preprocess.needs_all_genes else data.genes[columns]).tolist(),
         classes=np.unique(data.y).tolist(),
+        label=None if config.get("label") is None else str(config["label"]),
         preprocess=training.preprocess.only(places),
         classifier={"name": classifier.name, **to_jsonable_python(classifier.values())},
         seed=training.recipe.settings.seed % 2**31,
@@ -103,7 +118,8 @@ def panel_text(analysis: "Analysis", data: "Dataset", config: Mapping[str, Any])
         samples=data.samples.tolist(),
         X=np.ascontiguousarray(training.X[:, places]),
         y=training.y,
-        as_read=np.array([np.nanmin(read, axis=0), np.nanmedian(read, axis=0), np.nanmax(read, axis=0)]),
+        peaks=np.fmax.reduce(np.abs(data.X[:, columns]), axis=1, initial=0.0),
+        witnesses=Profile.of(data.genes[spaced].tolist(), levels(training.preprocess, data.X, spaced), training.y),
         check={},
     )
     codes, scores = panel.classify(panel.check_points())
@@ -111,12 +127,24 @@ def panel_text(analysis: "Analysis", data: "Dataset", config: Mapping[str, Any])
         "format": FORMAT,
         **vars(panel),
         "preprocess": dataclasses.asdict(panel.preprocess),
+        "witnesses": vars(panel.witnesses),
         "X": base64.b64encode(panel.X.astype("<f8").tobytes()).decode(),
         "check": {"scikit-learn": version("scikit-learn"), "classes": codes, "scores": scores},
-        "label": config.get("label"),
     }
     lines = (f' "{key}": {json.dumps(value, default=lambda array: array.tolist())}' for key, value in content.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def one_run(folder: Path) -> Path:
+    """The folder if it holds a panel, else the only finished run below it."""
+    runs = [folder] if (folder / PANEL).is_file() else find_runs(folder)
+    if len(runs) != 1:
+        raise MetafsError(
+            f"{folder} holds {len(runs)} runs; name one, such as {runs[-1]}."
+            if runs
+            else f"{folder} is not a finished run: it has no {PANEL}."
+        )
+    return runs[0]
 
 
 def read_panel(path: Path) -> Panel:
@@ -125,12 +153,13 @@ def read_panel(path: Path) -> Panel:
         if stored["format"] > FORMAT:
             raise MetafsError(f"{path} has format {stored['format']}, from a newer metafs; upgrade to read it.")
         steps = {key: np.array(v, float) if isinstance(v, list) else v for key, v in stored["preprocess"].items()}
-        shape = len(stored["y"]), len(stored["genes"])
+        shape, seen = (len(stored["y"]), len(stored["genes"])), stored["witnesses"]
         arrays = {
             "preprocess": FittedPreprocess(**steps),
             "X": np.frombuffer(base64.b64decode(stored["X"]), "<f8").reshape(shape).copy(),
             "y": np.array(stored["y"], np.int64),
-            "as_read": np.array(stored["as_read"], float).reshape(3, shape[1]),
+            "peaks": np.array(stored["peaks"], float),
+            "witnesses": Profile(seen["genes"], np.array(seen["means"], float), np.array(seen["unit"], float)),
         }
         return Panel(**{field.name: stored[field.name] for field in dataclasses.fields(Panel)} | arrays)
     except MetafsError:

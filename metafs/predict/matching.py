@@ -1,0 +1,85 @@
+"""Finds a panel's genes, and its training samples, in a new cohort."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metafs.api import Bools, Floats, Ints
+from metafs.core.preprocess import FittedPreprocess
+from metafs.data import Dataset
+from metafs.errors import MetafsError
+from metafs.predict.panel import Panel
+from metafs.predict.profile import levels
+
+ABSENT = -1
+# Among fewer samples, a gene with no value at all may be a matter of chance.
+_SAMPLES_FOR_EMPTY_GENE = 5
+
+
+def positions(wanted: Sequence[str], among: Sequence[str]) -> Ints:
+    """Where each name is, or ABSENT. Letter case is ignored unless it tells two names apart."""
+    exact = {name: place for place, name in enumerate(among)}
+    uses, asked = (Counter(name.casefold() for name in set(names)) for names in (among, wanted))
+    loose = {key: place for name, place in exact.items() if uses[key := name.casefold()] == asked[key] == 1}
+    return np.array([exact.get(name, loose.get(name.casefold(), ABSENT)) for name in wanted], dtype=np.int64)
+
+
+def listing(names: Sequence[str], most: int = 20) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+@dataclass(frozen=True)
+class Matched:
+    """A cohort's matrix, without any gene that would change the panel's per-sample normalisation."""
+
+    X: Floats
+    genes: list[str]
+
+    def levels(self, steps: FittedPreprocess, genes: Sequence[str]) -> Floats:
+        """A gene that the cohort lacks is NaN."""
+        places = positions(genes, self.genes)
+        return np.where(places == ABSENT, np.nan, levels(steps, self.X, places))
+
+
+def match(panel: Panel, cohort: Dataset) -> Matched:
+    names = cohort.genes.tolist()
+    own = positions(panel.genes, names)
+    lacking = own == ABSENT
+    if len(cohort.X) >= _SAMPLES_FOR_EMPTY_GENE:
+        lacking |= np.isnan(cohort.X[:, own]).all(axis=0)
+    if lacking.any():
+        missing = [gene for gene, lacks in zip(panel.genes, lacking, strict=True) if lacks]
+        hint = f" Its identifiers look like {listing(names[:3])}." if lacking.all() else ""
+        raise MetafsError(
+            f"{cohort.name} has no values for {len(missing)} of the panel's {len(own)} genes: {listing(missing, 50)}."
+            + hint
+        )
+    if not panel.preprocess.needs_all_genes:
+        return Matched(cohort.X, names)
+    places = positions(panel.needs, names)
+    missing = [gene for gene, place in zip(panel.needs, places, strict=True) if place == ABSENT]
+    if missing:
+        raise MetafsError(
+            f"The panel normalises each sample over all {len(places):,} genes of {panel.dataset}, and {cohort.name} "
+            f"lacks {len(missing):,} of them: {listing(missing)}."
+        )
+    return Matched(cohort.X[:, places], panel.needs)
+
+
+def trained_on(panel: Panel, values: Floats, samples: Sequence[str]) -> Bools:
+    """Which rows of the panel genes' levels are training samples.
+
+    Names alone prove nothing, as many files number their samples, and nor do a few values at a detection floor. So the
+    values must agree, and then either the name does, or three of the values belong to that one training sample.
+    """
+    training = panel.levels[:, :50]
+    tolerance = 1e-3 * training.std(axis=0) + 1e-9
+    found = np.zeros(len(samples), dtype=bool)
+    for row, (name, point) in enumerate(zip(samples, values[:, :50], strict=True)):
+        close = np.abs(training - point) <= tolerance
+        twins = np.flatnonzero((close | np.isnan(point)).all(axis=1) & close.any(axis=1))
+        distinctive = (close.sum(axis=0) <= 1 + len(training) // 50) & ~np.isnan(point)
+        found[row] = any(panel.samples[twin] == name or distinctive.sum() >= 3 for twin in twins)
+    return found
