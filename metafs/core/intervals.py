@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import betaincinv, stdtr, stdtrit
 
 from metafs.api import Floats, Ints
-
-_Z = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -16,20 +15,22 @@ class Estimate:
     high: float
 
 
-def wilson(share: float, n: float) -> Estimate:
-    middle = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
-    return Estimate(float(share), float(np.clip(middle - half, 0, share)), float(np.clip(middle + half, share, 1)))
+def proportion(share: float, n: float) -> Estimate:
+    """Clopper and Pearson's interval. Wilson's is narrower, and covers too rarely where folds share training data."""
+    right, wrong = share * n, (1 - share) * n
+    low = betaincinv(right, wrong + 1, 0.025) if right else 0.0
+    high = betaincinv(right + 1, wrong, 0.975) if wrong else 1.0
+    return Estimate(float(share), float(low), float(high))
 
 
 def accuracy(correct: np.ndarray, units: np.ndarray) -> Estimate:
-    """`units` names each prediction's sample or group: predictions of one unit are not independent, so it counts once."""
+    """`units` names each prediction's sample or group. A unit counts once, however often it is predicted."""
     sizes = np.unique(units, return_counts=True)[1]
-    return wilson(float(np.mean(correct)), sizes.sum() ** 2 / np.square(sizes).sum())
+    return proportion(float(np.mean(correct)), sizes.sum() ** 2 / np.square(sizes).sum())
 
 
 def balanced_accuracy(correct: np.ndarray, truth: np.ndarray, units: np.ndarray) -> Estimate:
-    """The classes' Wilson intervals, combined by Zou and Donner's recovery of variance estimates."""
+    """The classes' intervals, combined by Zou and Donner's recovery of variance estimates."""
     recalls = [accuracy(correct[truth == label], units[truth == label]) for label in np.unique(truth)]
     value, low, high = np.array([(recall.value, recall.low, recall.high) for recall in recalls]).T
     below, above = (np.linalg.norm(value - end) / len(value) for end in (low, high))
@@ -45,8 +46,6 @@ def balanced_by_fold(correct: np.ndarray, truth: np.ndarray, fold: Ints) -> Floa
 
 def corrected_t(differences: Floats, folds: int) -> tuple[Estimate, float]:
     """The mean of per-fold differences and its two-sided p-value, by Nadeau and Bengio's corrected resampled t-test."""
-    from scipy.special import stdtr, stdtrit
-
     mean, freedom = float(differences.mean()), len(differences) - 1
     error = float(np.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))))
     half = float(stdtrit(freedom, 0.975)) * error

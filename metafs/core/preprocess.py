@@ -10,6 +10,10 @@ from metafs.api.plugin import Parameters
 from metafs.core.scale import detect_scale
 from metafs.errors import MetafsError
 
+# A gene that hardly varies is mostly measuring noise. Adding this share of the typical spread stops scaling from
+# making it as loud as the rest.
+_MODERATION = 0.5
+
 
 class Preprocess(Parameters):
     transform: Literal["auto", "none", "log", "asinh", "log_cpm"] = Field(
@@ -19,7 +23,9 @@ class Preprocess(Parameters):
         None, gt=0, description="asinh is linear up to about this intensity; null estimates it from the data"
     )
     samples: Literal["none", "center", "standard"] = Field("none", description="normalise each sample over all genes")
-    genes: Literal["standard", "range", "none"] = Field("standard", description="scale each gene; range is [0, 1]")
+    genes: Literal["moderated", "standard", "range", "none"] = Field(
+        "moderated", description="scale each gene; moderated is standard with quiet genes kept quiet; range is [0, 1]"
+    )
 
     def fit(self, X: Floats) -> tuple["FittedPreprocess", Floats]:
         """The steps fitted to the training matrix, and that matrix after them."""
@@ -56,6 +62,8 @@ class Preprocess(Parameters):
         center, spread = (low, high - low) if self.genes == "range" else (values.mean(axis=0), values.std(axis=0))
         # Rounding gives a constant gene a tiny spread, which scaling would blow up into noise.
         constant = high - low <= 1e-12 * np.abs(high)
+        if self.genes == "moderated" and not constant.all():
+            spread = spread + _MODERATION * np.median(spread[~constant])
         return np.where(constant, low, center), np.where(constant, 1.0, spread)
 
 

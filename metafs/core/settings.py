@@ -12,7 +12,7 @@ from metafs.api.plugin import Parameters
 from metafs.core.preprocess import Preprocess
 from metafs.registry import registry
 
-DEFAULT_PLUGINS = {"optimizer": "daco", "classifier": "knn", "fitness": "penalized", "prefilter": "relieff"}
+DEFAULT_PLUGINS = {"optimizer": "climb", "classifier": "ridge", "fitness": "margin", "prefilter": "contrast"}
 
 
 class Settings(Parameters):

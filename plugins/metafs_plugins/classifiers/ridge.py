@@ -8,7 +8,7 @@ class Ridge(Classifier):
 
     name: ClassVar[str] = "ridge"
 
-    alpha: float = Field(30.0, gt=0, description="the penalty, for standardised genes")
+    alpha: float = Field(60.0, gt=0, description="the penalty, for genes of about unit spread")
     balanced: bool = Field(True, description="give every class the same weight")
 
     def build(self, classes: int, seed: int) -> Any:

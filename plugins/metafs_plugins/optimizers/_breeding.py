@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from metafs.api import Bools, Floats
+from metafs.api import Bools
 
 
-def breed(
-    masks: Bools, standing: Floats, count: int, crossover: float, mutation: float, rng: np.random.Generator
-) -> Bools:
-    """`count` children by binary tournament (lower `standing` wins), one-point crossover and bit flips."""
-    genes, pairs = masks.shape[1], (count + 1) // 2
-    first, second = rng.integers(len(masks), size=(2, 2 * pairs))
-    mothers, fathers = masks[np.where(standing[first] <= standing[second], first, second)].reshape(2, pairs, genes)
+def breed(parents: Bools, count: int, crossover: float, mutation: float, rng: np.random.Generator) -> Bools:
+    """`count` children of `parents`, which stand best first: binary tournament, one-point crossover and bit flips."""
+    genes, pairs = parents.shape[1], (count + 1) // 2
+    mothers, fathers = parents[rng.integers(len(parents), size=(2, 2, pairs)).min(axis=0)]
     cuts = np.where(rng.random(pairs) < crossover, rng.integers(1, max(genes, 2), pairs), genes)
     swapped = (mothers ^ fathers) & (np.arange(genes) >= cuts[:, None])
     children = np.concatenate([mothers ^ swapped, fathers ^ swapped])[:count]

@@ -29,8 +29,7 @@ class GeneticAlgorithm(Optimizer):
             return space.rng.random((self.population, space.genes)) < self.start_chance
         # Under a tight cap the full rate would swamp every child with random genes.
         mutation = min(self.mutation, max(1.0, self.mutation * space.max_genes) / space.genes)
-        standing = np.arange(len(self.parents.masks), dtype=float)
-        return breed(self.parents.masks, standing, self.population, self.crossover, mutation, space.rng)
+        return breed(self.parents.masks, self.population, self.crossover, mutation, space.rng)
 
     def tell(self, outcome: Outcome) -> None:
         if self.parents is not None:

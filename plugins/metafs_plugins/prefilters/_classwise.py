@@ -1,10 +1,12 @@
-"""One-against-rest statistics, and sharing the top places among classes."""
+"""Statistics by class, and turning several rankings into one."""
 
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from metafs.api import Floats, Ints
+from metafs.api import Bools, Floats, Ints
 
 # Keeps a gene with no spread from dividing by zero; it is far below any real spread.
 NO_SPREAD = 1e-12
@@ -25,19 +27,47 @@ class Side:
         return np.sqrt(self.squares / max(self.count - 1, 1))
 
 
-def one_against_rest(X: Floats, y: Ints) -> list[tuple[Side, Side]]:
-    """Each class beside the rest. Two classes make one pair."""
-    codes = range(y.max() + 1) if y.max() > 1 else [0]
-    return [(Side.of(X[y == code]), Side.of(X[y != code])) for code in codes]
+def by_class(X: Floats, y: Ints) -> list[Side]:
+    return [Side.of(X[y == code]) for code in range(y.max() + 1)]
 
 
-def share_places(scores: Floats) -> Floats:
-    """One score a gene from (contrasts, genes) scores: the contrasts take turns to pick their best free gene."""
-    if len(scores) == 1:
-        return scores[0]
-    wishes = [iter(order) for order in np.argsort(-scores, axis=1, kind="stable").tolist()]
-    genes = scores.shape[1]
-    merged = [0] * genes
-    for place in range(genes):
-        merged[next(gene for gene in wishes[place % len(wishes)] if not merged[gene])] = genes - place
-    return np.array(merged, dtype=float)
+def pooled_variance(sides: list[Side]) -> Floats:
+    return np.asarray(sum(side.squares for side in sides) / max(sum(side.count - 1 for side in sides), 1))
+
+
+def one_against_rest(y: Ints) -> list[Bools]:
+    """Each class's members. Two classes make one contrast."""
+    return [y == code for code in range(y.max() + 1 if y.max() > 1 else 1)]
+
+
+def share_places(contrasts: Iterable[Floats], keep: int | None) -> Floats:
+    """One score a gene from several contrasts' scores: they take turns to pick their best free gene."""
+    wishes = []
+    for scores in contrasts:
+        best = np.argsort(-scores, kind="stable")[:keep]
+        wishes.append(iter(best[scores[best] > -np.inf].tolist()))
+    if len(wishes) == 1:
+        return scores
+    picked: dict[int, None] = {}
+    turns = deque(wishes)
+    while turns and len(picked) < (keep or len(scores)):
+        wish = turns.popleft()
+        gene = next((gene for gene in wish if gene not in picked), None)
+        if gene is not None:
+            picked[gene] = None
+            turns.append(wish)
+    return scores_from_order(list(picked), len(scores))
+
+
+def f_statistic(X: Floats, y: Ints) -> Floats:
+    sides = by_class(X, y)
+    mean = X.mean(axis=0)
+    between = sum(side.count * (side.mean - mean) ** 2 for side in sides) / (len(sides) - 1)
+    return np.asarray(between / (pooled_variance(sides) + NO_SPREAD))
+
+
+def scores_from_order(order: Ints | list[int], genes: int) -> Floats:
+    """Scores that rank the genes of `order` as given, and leave the others out."""
+    scores = np.full(genes, -np.inf)
+    scores[order] = np.arange(len(order), 0, -1)
+    return scores

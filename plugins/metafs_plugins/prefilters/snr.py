@@ -3,7 +3,7 @@ from typing import ClassVar
 import numpy as np
 
 from metafs.api import Floats, Ints, Prefilter
-from metafs_plugins.prefilters._classwise import NO_SPREAD, one_against_rest, share_places
+from metafs_plugins.prefilters._classwise import NO_SPREAD, Side, one_against_rest, share_places
 
 
 class SignalToNoise(Prefilter):
@@ -12,8 +12,6 @@ class SignalToNoise(Prefilter):
     name: ClassVar[str] = "snr"
 
     def score(self, X: Floats, y: Ints, rng: np.random.Generator) -> Floats:
-        ratios = [
-            np.abs(one.mean - rest.mean) / (one.deviation + rest.deviation + NO_SPREAD)
-            for one, rest in one_against_rest(X, y)
-        ]
-        return share_places(np.array(ratios))
+        pairs = ((Side.of(X[member]), Side.of(X[~member])) for member in one_against_rest(y))
+        ratios = (np.abs(one.mean - rest.mean) / (one.deviation + rest.deviation + NO_SPREAD) for one, rest in pairs)
+        return share_places(ratios, self.keep)
