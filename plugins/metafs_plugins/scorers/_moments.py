@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints
+from metafs_plugins.scorers._batches import BATCH, labels_in_batches
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES
 
 _TABLE_NUMBERS = 2**24
-_BATCH = 128
 # A variance under this share of the squared mean is rounding error, which only scikit-learn itself can repeat.
 ROUNDING = 1e-20
 
@@ -55,9 +55,8 @@ class MomentScorer(ABC):
         """Write the scores of the table's models."""
 
     def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
-        if len(masks) > _BATCH and not with_scores:
-            batches = np.array_split(masks, -(-len(masks) // _BATCH))
-            return np.concatenate([self.predict(batch, False)[0] for batch in batches]), None
+        if len(masks) > BATCH and not with_scores:
+            return labels_in_batches(self, masks)
         scores = np.full((len(masks), len(self.columns), self.classes), np.nan)
         self.score(np.ascontiguousarray(masks), scores)
         labels = np.empty(scores.shape[:2], dtype=np.int64)

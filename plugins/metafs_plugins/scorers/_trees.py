@@ -12,11 +12,21 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
+from metafs_plugins.scorers._batches import BATCH, labels_in_batches
 from metafs_plugins.scorers._jit import kernel, step
-from metafs_plugins.scorers._split import CONSTANT, MAX_SAMPLES, NO_SPLIT, Node, Samples, Sorted, best_split, encode
+from metafs_plugins.scorers._split import (
+    CONSTANT,
+    MAX_SAMPLES,
+    NO_SPLIT,
+    Node,
+    Samples,
+    Sorted,
+    best_split,
+    encode,
+    list_minority,
+)
 
 _REMEMBERED_ROOTS = 2**23
-_BATCH = 128
 _DEFAULTS = {
     "criterion": "gini",
     "class_weight": None,
@@ -38,13 +48,23 @@ class _Rules(NamedTuple):
     draws: Ints  # how many genes a node tries, for each size of subset
 
 
+class _Stack(NamedTuple):
+    """The nodes yet to be grown. The last row of `totals` and `sizes` stays the root's."""
+
+    entries: Ints  # where its members start, the range of its waiting test samples, its depth and its random key
+    totals: Floats  # each class's weight
+    sizes: Ints  # each class's members
+
+
 class _Work(NamedTuple):
+    by_class: Samples
     training: Samples
     drawn: Samples  # the distinct samples of a tree
+    aside: Samples
     waiting: Ints  # test columns; each node's are a range of these
-    stack: Ints
     swaps: Ints
     roots: Ints  # (folds, trees, genes): best splits, 0 until known; empty where too large
+    stack: _Stack
 
 
 def tree_scorer(estimator: Any, X: Floats, y: Ints, folds: Folds, trees: int, bootstrap: bool) -> Scorer | None:
@@ -90,18 +110,17 @@ class TreeScorer:
         self.X, self.rules, self.classes = X, rules, int(y.max()) + 1
         self.folds = np.ascontiguousarray(folds.train), folds.tested.astype(np.uint16), folds.bounds
         self.sorted, self.unsorted = Sorted.create(samples, genes), np.ones(genes, dtype=bool)
-        members, training, drawn = np.zeros((3, samples), np.uint16)
-        totals, left = np.zeros((2, self.classes), np.int64)
-        bits = np.zeros(-(-samples // 64), np.uint64)
-        self.node = Node(y.astype(np.uint32), np.zeros(samples, np.int64), members, totals, left, bits)
+        self.node = Node.create(y)
+        lists = np.argsort(y, kind="stable").astype(np.uint16), *np.zeros((3, samples), np.uint16)
         remembered = genes if len(folds) * rules.trees * genes <= _REMEMBERED_ROOTS else 0
-        shapes = len(folds.tested), (samples + 1, 6), genes, (len(folds), rules.trees, remembered)
-        self.work = _Work(training, drawn, *(np.zeros(shape, np.int64) for shape in shapes))
+        shapes = len(folds.tested), genes, (len(folds), rules.trees, remembered)
+        rows = samples + 2, self.classes
+        stack = _Stack(np.zeros((samples + 2, 5), np.int64), np.zeros(rows), np.zeros(rows, np.int64))
+        self.work = _Work(*lists, *(np.zeros(shape, np.int64) for shape in shapes), stack)
 
     def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
-        if len(masks) > _BATCH and not with_scores:
-            batches = np.array_split(masks, -(-len(masks) // _BATCH))
-            return np.concatenate([self.predict(batch, False)[0] for batch in batches]), None
+        if len(masks) > BATCH and not with_scores:
+            return labels_in_batches(self, masks)
         subsets, genes = np.divmod(np.flatnonzero(masks), masks.shape[1])
         if self.unsorted[genes].any():
             new = np.unique(genes[self.unsorted[genes]])
@@ -132,12 +151,12 @@ def _vote(
     """Add up the trees' class shares. With `stop_early`, a sample gets no more once its winner is certain."""
     for fold in range(len(train)):
         size = 0
-        for sample in range(train.shape[1]):
+        for sample in work.by_class:
             work.training[size] = sample
             size += train[fold, sample]
         for tree in range(rules.trees):
             key = _mix(_mix(_mix(rules.seed) + fold) + tree)
-            distinct = _draw_samples(work.training, size, rules.bootstrap, key, node.weights, work.drawn)
+            distinct = _draw_samples(node, work, size, rules.bootstrap, key)
             remaining = rules.trees - tree
             for subset in range(len(votes)):
                 waiting = 0
@@ -163,17 +182,22 @@ def _below(limit: int, key: int) -> int:
     return (_mix(key) & 0xFFFFFFFF) * limit >> 32
 
 
-@step
-def _draw_samples(training: Samples, size: int, bootstrap: bool, key: int, weights: Ints, drawn: Samples) -> int:
-    """Set the samples' weights, list those that have any, and count them."""
+@step(forceinline=True)
+def _draw_samples(node: Node, work: _Work, size: int, bootstrap: bool, key: int) -> int:
+    """Set the samples' weights and describe the root. Returns how many samples have any weight."""
+    training, weights, totals, sizes = work.training, node.weights, work.stack.totals, work.stack.sizes
     for place in range(size):
         weights[training[place]] = not bootstrap
     for draw in range(size if bootstrap else 0):
         weights[training[_below(size, key + 1 + draw)]] += 1
+    for code in range(len(node.totals)):
+        totals[-1, code] = sizes[-1, code] = 0
     distinct = 0
     for place in range(size):
-        drawn[distinct] = training[place]
-        distinct += weights[training[place]] > 0
+        sample = work.drawn[distinct] = training[place]
+        totals[-1, node.y[sample]] += weights[sample]
+        sizes[-1, node.y[sample]] += weights[sample] > 0
+        distinct += weights[sample] > 0
     return distinct
 
 
@@ -186,7 +210,7 @@ def _lead(votes: Floats, subset: int, column: int) -> float:
     return best - second
 
 
-@step
+@step(forceinline=True)
 def _grow(
     rules: _Rules,
     table: Sorted,
@@ -204,12 +228,18 @@ def _grow(
     members, totals, waiting, stack = node.members, node.totals, work.waiting, work.stack
     for place in range(distinct):
         members[place] = work.drawn[place]
-    height = _push(stack, 0, (0, distinct, 0, tests, 0, key))
+    height = _push(stack.entries, 0, (0, 0, tests, 0, key))
     while height:
         height -= 1
-        top = stack[height]
-        start, end, first, last, depth, key = top[0], top[1], top[2], top[3], top[4], top[5]
-        weight, heaviest = _weigh(node, start, end)
+        top = stack.entries[height]
+        start, first, last, depth, key = top[0], top[1], top[2], top[3], top[4]
+        if first == last:
+            continue
+        row = np.uint64(height if depth else len(stack.sizes) - 1)
+        end, weight, heaviest = start, 0.0, 0.0
+        for code in range(len(totals)):
+            totals[code], node.ends[code] = stack.totals[row, code], end + stack.sizes[row, code]
+            end, weight, heaviest = node.ends[code], weight + totals[code], max(heaviest, totals[code])
         split, gene = NO_SPLIT, genes[0]
         if heaviest < weight and depth < rules.max_depth and end - start >= rules.min_split:
             known = roots[: 0 if depth else len(roots)]
@@ -220,44 +250,49 @@ def _grow(
                     votes[waiting[place], code] += totals[code] / weight
             continue
 
-        rank = MAX_SAMPLES - (split & MAX_SAMPLES)
-        middle, below = np.uint64(start), 0
-        for place in range(np.uint64(start), np.uint64(end)):
-            sample = members[place]
-            members[place], members[middle] = members[middle], sample
-            goes_left = table.ranks[gene, sample] < rank
-            middle += np.uint64(goes_left)
-            below = max(below, table.ranks[gene, sample] * goes_left)
-        threshold = table.ascending[gene, below] / 2.0 + table.ascending[gene, rank] / 2.0
+        middle, threshold = _partition(table, gene, MAX_SAMPLES - (split & MAX_SAMPLES), node, start, work, height)
         divide = first
         for place in range(first, last):
             column = waiting[place]
             waiting[place], waiting[divide] = waiting[divide], column
-            divide += table.values[gene, tested[column]] <= threshold
-        height = _push(stack, height, (start, np.int64(middle), first, divide, depth + 1, _mix(key - 1)))
-        height = _push(stack, height, (np.int64(middle), end, divide, last, depth + 1, _mix(key - 2)))
+            divide += table.ascending[gene, table.ranks[gene, tested[column]]] <= threshold
+        height = _push(stack.entries, height, (start, first, divide, depth + 1, _mix(key - 1)))
+        height = _push(stack.entries, height, (middle, divide, last, depth + 1, _mix(key - 2)))
 
 
 @step(forceinline=True)
-def _push(stack: Ints, height: int, entry: tuple[int, ...]) -> int:
-    """Stack a node, unless no test sample reaches it."""
-    for field in range(6):
-        stack[height, field] = entry[field]
-    return height + (entry[2] < entry[3])
+def _push(entries: Ints, height: int, entry: tuple[int, ...]) -> int:
+    for field in range(5):
+        entries[height, field] = entry[field]
+    return height + 1
 
 
 @step(forceinline=True)
-def _weigh(node: Node, start: int, end: int) -> tuple[int, int]:
-    """Set the class totals, and return their sum and the greatest."""
+def _partition(table: Sorted, gene: int, cut: int, node: Node, start: int, work: _Work, row: int) -> tuple[int, float]:
+    """Move the left side to the front, in order, and describe the sides in the stack's `row` and the next.
+
+    Returns where the right side starts, and the threshold.
+    """
+    members, aside, totals, sizes = node.members, work.aside, work.stack.totals, work.stack.sizes
+    begin, middle, moved = np.uint64(start), np.uint64(start), np.uint64(0)
+    # Distances from the cut wrap round on the left, so the least and the greatest are the two beside it.
+    above, below = ~np.uint64(0), np.uint64(0)
     for code in range(len(node.totals)):
-        node.totals[code] = 0
-    for place in range(np.uint64(start), np.uint64(end)):
-        sample = node.members[place]
-        node.totals[node.y[sample]] += node.weights[sample]
-    weight = heaviest = 0
-    for total in node.totals:
-        weight, heaviest = weight + total, max(heaviest, total)
-    return weight, heaviest
+        end, before, left = np.uint64(node.ends[code]), middle, 0.0
+        for place in range(begin, end):
+            sample = members[middle] = aside[moved] = members[place]
+            distance = np.uint64(np.int64(table.levels[gene, sample]) - cut)
+            goes_left = distance >> np.uint64(63)
+            middle, moved = middle + goes_left, moved + (np.uint64(1) - goes_left)
+            above, below = min(above, distance), max(below, distance)
+            left += node.weights[sample] * np.int64(goes_left)
+        totals[row, code], totals[row + 1, code] = left, node.totals[code] - left
+        sizes[row, code], sizes[row + 1, code] = middle - before, end - begin - (middle - before)
+        begin = end
+    for place in range(moved):
+        members[middle + place] = aside[place]
+    lower, upper = table.ascending[gene, cut + np.int64(below)], table.ascending[gene, cut + np.int64(above)]
+    return np.int64(middle), lower / 2.0 + upper / 2.0
 
 
 @step(forceinline=True)
@@ -267,7 +302,7 @@ def _choose(
     node: Node,
     start: int,
     end: int,
-    weight: int,
+    weight: float,
     genes: Ints,
     swaps: Ints,
     known: Ints,
@@ -275,6 +310,7 @@ def _choose(
 ) -> tuple[int, int]:
     """The best split among genes drawn without replacement. Drawing goes on while all of them are constant."""
     best, best_gene, tried, perfect = CONSTANT, genes[0], 0, encode(weight, 0)
+    minority = list_minority(node, start, end)
     while tried < len(genes) and (tried < rules.draws[len(genes)] or best == CONSTANT):
         other = swaps[tried] = tried + _below(len(genes) - tried, key + tried)
         gene = genes[other]
@@ -282,7 +318,7 @@ def _choose(
         tried += 1
         split = known[gene] if len(known) else 0
         if not split:
-            split = best_split(table, gene, node, start, end, rules.min_leaf)
+            split = best_split(table, gene, node, start, end, minority, rules.min_leaf)
             if len(known):
                 known[gene] = split
         # Of equal scores the first drawn wins, whatever its rank.
