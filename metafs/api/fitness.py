@@ -37,8 +37,12 @@ class Candidates:
         """Each subset's mean over the tested samples; `balanced` gives every class the same weight."""
         if not balanced:
             return per_sample.sum(axis=1) / len(self.truth)
-        classes = np.unique(self.truth)
-        return sum(per_sample[:, self.truth == code].mean(axis=1) for code in classes) / len(classes)
+        # Summed class by class, so that subsets with the same errors in each class tie exactly.
+        counts = np.bincount(self.truth)
+        counts = counts[counts > 0]
+        by_class = per_sample[:, np.argsort(self.truth, kind="stable")]
+        sums = np.add.reduceat(by_class, np.cumsum(counts) - counts, axis=1, dtype=np.float64)
+        return (sums / counts).sum(axis=1) / len(counts)
 
 
 class Fitness(Plugin, ABC):

@@ -41,7 +41,7 @@ def balanced_by_fold(correct: np.ndarray, truth: np.ndarray, fold: Ints) -> Floa
     """Each fold's part in the pooled balanced accuracy, scaled to average to it even where folds lack a class."""
     _, code, counts = np.unique(truth, return_inverse=True, return_counts=True)
     parts = np.bincount(np.unique(fold, return_inverse=True)[1], correct / (counts[code] * len(counts)))
-    return parts * len(parts)
+    return np.asarray(parts * len(parts), dtype=np.float64)
 
 
 def corrected_t(differences: Floats, folds: int) -> tuple[Estimate, float]:

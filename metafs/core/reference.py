@@ -58,7 +58,7 @@ class ReferenceScorer:
 
         probabilities = self.probabilities if with_scores else None
         jobs = ((self.estimator, self.X[:, mask], self.y, self.folds, probabilities) for mask in masks)
-        results = []
+        results: list[tuple[Ints, Floats | None]] = []
         while len(results) < len(masks) and (self.n_jobs == 1 or self._seconds < _SECONDS_BEFORE_WORKERS):
             started = time.perf_counter()
             results.append(_cross_validate(*next(jobs)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from metafs.api import Bools, Field, Optimizer, Outcome, SearchSpace
+from metafs_plugins.optimizers._sampling import uniform
 
 
 class ContinuousOptimizer(Optimizer):
@@ -18,7 +19,7 @@ class ContinuousOptimizer(Optimizer):
         self.kept_outcome: Outcome | None = None
 
     def uniform(self) -> np.ndarray:
-        return self.space.rng.random((self.population, self.space.genes), dtype=np.float32)
+        return uniform(self.space.rng, self.population, self.space.genes)
 
     def ask(self) -> Bools:
         return self.space.cap(self.position > self.threshold, self.position)

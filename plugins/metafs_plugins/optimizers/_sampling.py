@@ -1,8 +1,19 @@
-"""Drawing subsets of given sizes."""
+"""Random draws, which are most of what an optimizer costs."""
 
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
+
+# With random bits as its mantissa, this is uniform in [1, 2).
+_ONE = np.float32(1).view(np.uint32)
+
+
+def uniform(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
+    """Single-precision values in [0, 1), cut from raw random bits in half the time of `rng.random`."""
+    bits = rng.bit_generator.random_raw((rows * columns + 1) // 2).view(np.uint32)[: rows * columns]
+    bits >>= 9
+    bits |= _ONE
+    return bits.view(np.float32).reshape(rows, columns) - 1
 
 
 def draw_subsets(weights: Floats, sizes: Ints, rng: np.random.Generator) -> Bools:
@@ -10,7 +21,7 @@ def draw_subsets(weights: Floats, sizes: Ints, rng: np.random.Generator) -> Bool
 
     That is the same as racing exponential clocks and taking the first to ring (Efraimidis and Spirakis, 2006).
     """
-    clocks = rng.random((len(sizes), len(weights)), dtype=np.float32)
+    clocks = uniform(rng, len(sizes), len(weights))
     np.log(np.subtract(1, clocks, out=clocks), out=clocks)
     clocks *= (-weights.max() / np.maximum(weights, weights.max() * 1e-30)).astype(np.float32)
     masks = clocks <= np.sort(clocks, axis=1)[np.arange(len(sizes)), sizes - 1, None]

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from metafs.api import Bools, Field, Floats, Optimizer, Outcome, SearchSpace
+from metafs_plugins.optimizers._sampling import uniform
 
 
 class Aco(Optimizer):
@@ -27,11 +28,12 @@ class Aco(Optimizer):
         return self.take / np.maximum(self.take + self.skip, np.finfo(float).tiny)
 
     def ask(self) -> Bools:
-        margin = self.take_chance() - self.space.rng.random((self.ants, self.space.genes))
+        margin = self.take_chance().astype(np.float32) - uniform(self.space.rng, self.ants, self.space.genes)
         return self.space.cap(margin > 0, margin)
 
     def tell(self, outcome: Outcome) -> None:
         best = outcome.best_first()[: max(1, round(self.elite * self.ants))]
         laid = outcome.fitness[best] ** self.power / len(best)
-        self.take = (1 - self.evaporation) * self.take + laid @ outcome.masks[best]
-        self.skip = (1 - self.evaporation) * self.skip + laid @ ~outcome.masks[best]
+        on_take = laid @ outcome.masks[best]
+        self.take = (1 - self.evaporation) * self.take + on_take
+        self.skip = (1 - self.evaporation) * self.skip + np.maximum(laid.sum() - on_take, 0)

@@ -19,7 +19,7 @@ class DifferentialEvolution(ContinuousOptimizer):
     def tell(self, outcome: Outcome) -> None:
         self.keep_improvements(outcome)
         rng, members = self.space.rng, np.arange(self.population)
-        offsets = 1 + rng.random((self.population, self.population - 1)).argpartition((0, 1, 2), axis=1)[:, :3]
+        offsets = 1 + rng.random((self.population, self.population - 1)).argsort(axis=1)[:, :3]
         base, plus, minus = self.kept[(members + offsets.T) % self.population]
         mutant = (base + self.weight * (plus - minus)).clip(0, 1)
         crossed = self.uniform() < self.crossover
