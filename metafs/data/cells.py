@@ -22,6 +22,8 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 
 def to_number(text: str, decimal: str | None = None) -> float | None:
     """NaN for a missing value and None for a word. Thousands separators count only if the decimal mark is known."""
+    if text[:1].isalpha() and text[0] not in "nNiI":  # most names, quickly
+        return None
     if not text.isascii():
         text = normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     text = text.strip().lower()
@@ -54,6 +56,8 @@ def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str | None:
     whole_columns = set()
     for row in rows:
         for column, cell in enumerate(map(str.strip, row)):
+            if abs(votes["point"] - votes["comma"]) > 200:
+                break
             if _GROUPED_WHOLE.fullmatch(cell):
                 either[cell[-4]].append((column, cell))
             elif "." in cell or "," in cell:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from metafs.api import Floats
 from metafs.data import vocabulary
 
+_EITHER = vocabulary.CODE_OR_GENE | vocabulary.MEASURE_OR_GENE
 _WORDY = re.compile(r"[A-Za-z][a-z]{2}")
-_GENES_IN_A_ROW = 3  # this many end the block of clinical columns at either side of a table
+_GENES_IN_A_ROW = 6  # this many end the block of clinical columns at either side of a table
 
 
 def find_clinical(
@@ -22,32 +23,34 @@ def find_clinical(
     """
     is_field = is_field.copy()
     either = []
+    among_phrases = sum(" " in name for name in names) > max(len(names) / 3, 30)
     for index in np.flatnonzero(~is_field).tolist():
         name = names[index]
         if index in is_gene:
             continue
-        if name.lower() in vocabulary.CODE_OR_GENE or name.lower() in vocabulary.MEASURE_OR_GENE:
+        if name.lower() in _EITHER:
             either.append(index)
-        elif vocabulary.is_field(name):
+        elif vocabulary.is_field(name, among_phrases):
             is_field[index] = True
     candidates = np.flatnonzero(~is_field)
     if not len(candidates):
         return is_field, []
     some = candidates[:: len(candidates) // 300 + 1]
     bulk = values[:, some]
-    fractional = (
-        np.mean([_is_fractional(column) for column in bulk.T])
-        > 0.7
-        > 10 * np.mean([_is_whole(column) for column in bulk.T[_GENES_IN_A_ROW * 2 : -_GENES_IN_A_ROW * 2]] or [0])
-    )
+    whole = np.array([_is_whole(column) for column in bulk.T])
+    inner = whole[_GENES_IN_A_ROW:-_GENES_IN_A_ROW]
+    fractional = whole.mean() < 0.4 and inner.sum() <= 0.05 * len(inner) and bool(np.any(_present(bulk) % 1))
     symbolic = np.mean([bool(_WORDY.match(names[index])) for index in some]) < 0.4
     for index in either:
         neighbours = [i for i in (index - 1, index + 1) if 0 <= i < len(names) and not is_field[i] and i not in either]
         among_genes = len(neighbours) == 2
-        if names[index].lower() in vocabulary.MEASURE_OR_GENE:
-            is_field[index] = not (among_genes and names[index].isupper())
+        word = names[index].lower()
+        # EFS beside EFS_event is a time, not the gene.
+        has_partner = len(word) > 2 and any(word in vocabulary.tokens(names[i]) for i in np.flatnonzero(is_field))
+        if word in vocabulary.MEASURE_OR_GENE or has_partner:
+            is_field[index] = not (among_genes and not names[index].islower())
         elif _is_coded(values[:, index]):
-            is_field[index] = fractional or not (among_genes and names[index].isupper())
+            is_field[index] = fractional or not (among_genes and not names[index].islower())
         else:
             is_field[index] = names[index].islower() and symbolic and not among_genes
 
@@ -77,7 +80,7 @@ def _walk(order: range, is_field: NDArray[np.bool_], is_odd: Callable[[int], boo
             continue
         passed.append(index)
         run += 1
-        if run > 2 * _GENES_IN_A_ROW:
+        if run == _GENES_IN_A_ROW:
             break
     return passed
 
@@ -91,15 +94,10 @@ def _present(column: Floats) -> Floats:
     return column[np.isfinite(column)]
 
 
-def _is_fractional(column: Floats) -> bool:
-    column = _present(column)
-    return bool(np.any(column % 1)) or not column.any()
-
-
 def _is_whole(column: Floats) -> bool:
     """A constant is not: genes that are never detected sit at a floor."""
     column = _present(column)
-    return len(column) > 1 and np.ptp(column) > 0 and not np.any(column % 1)
+    return len(column) > 1 and bool(np.ptp(column)) and not np.any(column % 1)
 
 
 def _is_coded(column: Floats) -> bool:

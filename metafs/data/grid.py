@@ -3,7 +3,8 @@
 Readers that work column by column are slow on 50,000 columns, so cells are converted in flat blocks of rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +15,27 @@ from metafs.api import Floats
 from metafs.data.cells import PLAIN_NUMBER, to_number, to_text
 from metafs.data.limits import check_shape
 
-_DIGIT = np.zeros(256, dtype=bool)
-_DIGIT[ord("0") : ord("9") + 1] = True
-_OPENS_NUMBER = _DIGIT.copy()
-_OPENS_NUMBER[list(b"+-.")] = True
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _EXACT_DIGITS = 15
+
+
+class Cells(NamedTuple):
+    """Cells as UTF-8, end to end. Each follows one spare byte, such as its separator, and two more end the lot."""
+
+    data: bytes
+    offsets: NDArray[np.int64]  # of each cell's spare byte, then of the end
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Cells":
+        encoded = [f"\n{text}".encode() for text in texts]
+        return cls(b"".join(encoded) + b"\n\n", np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+
+    def distinct(self, indices: NDArray[np.intp]) -> tuple[list[str], NDArray[np.int32]]:
+        """The different texts among some of the cells, and which of them each has."""
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        cells = pa.Array.from_buffers(pa.large_string(), len(self.offsets) - 1, buffers)
+        encoded = cells.take(indices).dictionary_encode()
+        return [text[1:].strip() for text in encoded.dictionary.to_pylist()], encoded.indices.to_numpy()
 
 
 class Grid:
@@ -28,31 +44,30 @@ class Grid:
         self.header = [name.strip() for name in header]
         self.values = np.empty((rows, len(header)))  # NaN where a cell is not a number
         # 0: `values` says it all. n > 0: the word _texts[n]. n < 0: a number or missing value spelled _texts[-n].
-        self.codes = np.zeros((rows, len(header)), dtype=np.int32)
+        # Column by column, so that the system need not provide memory for columns of plain numbers.
+        self.codes = np.zeros((rows, len(header)), dtype=np.int32, order="F")
         self.row_numbers: Sequence[int] = range(1, rows + 1)
         self.row_word = row_word
         self._decimal = decimal
         self._texts = [""]
         self._has_words = np.zeros(len(header), dtype=bool)
 
-    def fill(self, rows: slice, columns: slice | list[int], cells: pa.Array) -> None:
+    def fill(self, rows: slice, columns: slice | list[int], cells: Cells) -> None:
         """Stores a block from its cells' text, given row by row."""
         has_words = self._has_words[columns]
         values, plain = _plain_numbers(cells, has_words, self._decimal == "comma")
         plain[:: len(has_words)] = False  # the first column is often names, and "1.10" is not the name "1.1"
         rest = np.flatnonzero(~plain)
-        encoded = cells.take(pa.array(rest)).dictionary_encode()
-        texts = [text.strip() for text in encoded.dictionary.to_pylist()]
+        texts, which = cells.distinct(rest)
         numbers = [to_number(text, self._decimal) for text in texts]
-        which = encoded.indices.to_numpy()
         signs = np.array([1 if number is None else -1 for number in numbers], dtype=np.int32)
-        codes = np.zeros(len(cells), dtype=np.int32)
-        codes[rest] = (which + len(self._texts)) * signs[which]
-        values[rest] = np.array(numbers, dtype=float)[which]
+        row, column = np.divmod(rest, len(has_words))
+        self.codes[rows][row, np.arange(len(self.header))[columns][column]] = (which + len(self._texts)) * signs[which]
         self._texts += texts
+        values[rest] = np.array(numbers, dtype=float)[which]
         self.values[rows, columns] = values.reshape(-1, len(has_words))
-        self.codes[rows, columns] = codes = codes.reshape(-1, len(has_words))
-        self._has_words[columns] = 2 * np.count_nonzero(codes > 0, axis=0) > len(codes)
+        words = np.bincount(column[signs[which] > 0], minlength=len(has_words))
+        self._has_words[columns] = 2 * words > len(values) // len(has_words)
 
     def keep_rows(self, row_numbers: Sequence[int]) -> None:
         """Gives back the room that was reserved for blank lines."""
@@ -69,39 +84,39 @@ class Grid:
 
     def mostly_words(self, axis: int, among: slice | NDArray[np.intp] = slice(None)) -> NDArray[np.bool_]:
         """For each column (axis 0) or row (axis 1, looking at the columns `among`)."""
-        words = self.codes > 0
-        if axis:
-            words = words[:, among]
-        counts = np.count_nonzero(words, axis=axis)
-        for index in np.flatnonzero(counts):
-            values = self.values[index, among] if axis else self.values[:, index]
-            counts[index] = counts[index] > np.count_nonzero(~np.isnan(values))
-        return counts > 0
+        worded = np.arange(len(self.header))[among]
+        worded = worded[self.codes.max(axis=0, initial=0)[worded] > 0]
+        counts = np.count_nonzero(self.codes[:, worded] > 0, axis=axis)
+        mostly = np.zeros(self.values.shape[1 - axis], dtype=bool)
+        for index, count in zip(np.arange(len(mostly)) if axis else worded, counts, strict=True):
+            if count:
+                mostly[index] = count > np.sum(~np.isnan(self.values[index, among] if axis else self.values[:, index]))
+        return mostly
 
     def place(self, row: int, column: int) -> str:
         name = self.header[column]
         return f"{self.row_word} {self.row_numbers[row]}, column " + (f"'{name}'" if name else str(column + 1))
 
 
-def _plain_numbers(cells: pa.Array, skip: NDArray[np.bool_], comma: bool) -> tuple[Floats, NDArray[np.bool_]]:
+def _plain_numbers(cells: Cells, skip: NDArray[np.bool_], comma: bool) -> tuple[Floats, NDArray[np.bool_]]:
     """The values of the cells that are nothing but a number, and which cells those are."""
-    _, offsets_buffer, data_buffer = cells.buffers()
-    if not data_buffer:
-        return np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
-    if comma:
-        data_buffer = pa.py_buffer(data_buffer.to_pybytes().translate(_SWAP_MARKS))
-    offsets = np.frombuffer(offsets_buffer, dtype=np.int32)[: len(cells) + 1].astype(np.intp)
-    data = np.frombuffer(data_buffer, dtype=np.uint8)
-    starts, lengths = offsets[:-1], np.diff(offsets)
-    first = data.take(starts, mode="clip")
-    plain = _OPENS_NUMBER.take(first) & _DIGIT.take(data.take(offsets[1:] - 1, mode="clip")) & (lengths > 0)
+    data = np.frombuffer(bytearray(cells.data.translate(_SWAP_MARKS) if comma else cells.data), dtype=np.uint8)
+    spare = cells.offsets[:-1]
+    first, last = data[1:].take(spare), data.take(cells.offsets[1:] - 1)
+    signed = (first == ord("-")) | (first == ord("+"))
+    plain = (_is_digit(first) | signed | (first == ord("."))) & _is_digit(last)
     plain.reshape(-1, len(skip))[:, skip] = False
-    zeros = np.flatnonzero((first == ord("0")) & (lengths > 1))
-    plain[zeros[_DIGIT.take(data.take(starts[zeros] + 1))]] = False  # patient 001 is not patient 1
+    zeros = np.flatnonzero(first == ord("0"))
+    plain[zeros[_is_digit(data.take(spare[zeros] + 2))]] = False  # patient 001 is not patient 1
+    # The spare byte becomes a leading zero, ",-1.5" to "-01.5", which is far quicker than cutting it out.
+    data[spare] = ord("0")
+    signs = spare[signed]
+    data[signs], data[signs + 1] = first[signed], ord("0")
+    buffers = [pa.py_buffer(cells.offsets), pa.py_buffer(data)]
 
     def masked() -> pa.Array:
         validity = pa.py_buffer(np.packbits(plain, bitorder="little"))
-        return pa.Array.from_buffers(pa.string(), len(cells), [validity, offsets_buffer, data_buffer])
+        return pa.Array.from_buffers(pa.large_string(), len(plain), [validity, *buffers])
 
     try:
         numbers = masked().cast(pa.float64())
@@ -109,6 +124,10 @@ def _plain_numbers(cells: pa.Array, skip: NDArray[np.bool_], comma: bool) -> tup
         matches = pc.match_substring_regex(masked(), f"^{PLAIN_NUMBER}$")
         plain &= matches.fill_null(False).to_numpy(zero_copy_only=False)
         numbers = masked().cast(pa.float64())
-    values = np.frombuffer(numbers.buffers()[1], dtype=np.float64)[: len(cells)].copy()
+    values = np.frombuffer(numbers.buffers()[1], dtype=np.float64)[: len(plain)].copy()
     plain &= values < 10.0**_EXACT_DIGITS  # a longer run of digits is an identifier, and a float would round it
     return values, plain
+
+
+def _is_digit(characters: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    return characters - np.uint8(ord("0")) < 10

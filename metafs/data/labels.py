@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ def choose_label(study: Study) -> str:
             [name for name in names if vocabulary.is_label(name) and (name in plausible or len(name) > 1)]
             or [name for name in plausible if vocabulary.mentions_label(name)]
             or list(alike.values())
-            or (names if names is declared and len(names) == 1 else [])
+            or (names if names is declared and len(names) == 1 and not vocabulary.is_sample_id(names[0]) else [])
         )
         if len({partition(class_names(fields[name])) for name in choices}) > 1:
             described = (f"'{name}' ({listing(sorted(set(class_names(fields[name])) - {''}), 3)})" for name in choices)
@@ -117,7 +118,7 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
 
 
 def _tidy(cell: str) -> str:
-    cell = " ".join(cell.split())
+    cell = " ".join(normalize("NFC", cell).split())
     return "" if is_absent(cell) else re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", cell)
 
 

@@ -56,17 +56,17 @@ def genes_in_rows(grid: Grid, options: Options, is_text: NDArray[np.bool_], fiel
     """A format that says how many rows of annotations lead its table gives `field_rows`; nothing is then inferred."""
     header = grid.header
     aside = is_text.copy()
-    aside[0] = True
+    aside[0] |= field_rows is not None or _holds_identifiers(grid, is_text)
     if field_rows is None:
         for index, name in enumerate(header):
             aside[index] |= vocabulary.describes_genes(name) or not (name or any(grid.column(index)))
     samples = np.flatnonzero(~aside)
     about_genes = np.flatnonzero(aside).tolist()
     identifier = _gene_column(grid, about_genes, options) if field_rows is None else 0
-    names, notes = grid.column(identifier), list[str]()
+    names, notes = [""] * len(grid.values) if identifier is None else grid.column(identifier), list[str]()
     if field_rows is None:
         is_field = grid.mostly_words(axis=1, among=samples)
-        if identifier:
+        if identifier and aside[0]:
             names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
         X = _block(grid.values, np.arange(len(names)), samples).T
         is_field, notes = _find_fields(names, X, is_field, options)
@@ -130,14 +130,26 @@ def _sample_column(
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _gene_column(grid: Grid, candidates: list[int], options: Options) -> int:
+def _holds_identifiers(grid: Grid, is_text: NDArray[np.bool_]) -> bool:
+    """Whether a first column of numbers names the genes, as Entrez identifiers do, or is already a sample."""
+    present = grid.values[~np.isnan(grid.values[:, 0]), 0]
+    template = re.sub(r"\d+", "", grid.header[0])
+    like_samples = bool(template) and template in (re.sub(r"\d+", "", name) for name in grid.header[1:])
+    return bool(is_text[0]) or (len(np.unique(present)) > 0.9 * len(present) and not like_samples)
+
+
+def _gene_column(grid: Grid, candidates: list[int], options: Options) -> int | None:
     candidates = candidates[:6]
+    if len(candidates) < 2:
+        return next(iter(candidates), None)
     if genes := set(options.expected_genes):
         found = {index: len(genes.intersection(grid.column(index))) for index in candidates}
         if any(found.values()):
             return max(found, key=found.__getitem__)
     counts_rows = bool(np.all(np.diff(grid.values[:, 0]) == 1)) and not vocabulary.names_genes(grid.header[0])
     first = grid.column(0)
+    if candidates[0]:
+        return max(candidates, key=lambda index: len(set(grid.column(index))))
     if counts_rows or vocabulary.is_description(grid.header[0]) or 2 * len(set(first)) < len(first):
         return max(candidates[1:], key=lambda index: len(set(grid.column(index))), default=0)
     return 0
@@ -155,7 +167,7 @@ def _symbols(grid: Grid, columns: list[int], genes: Indices, names: list[str]) -
     return None
 
 
-def _block(array: NDArray[np.generic], rows: Indices, columns: Indices) -> np.ndarray:
+def _block(array: np.ndarray, rows: Indices, columns: Indices) -> np.ndarray:
     """A view where the indices are unbroken runs, as they usually are."""
     for axis, indices in enumerate((rows, columns)):
         unbroken = len(indices) and indices[-1] - indices[0] == len(indices) - 1

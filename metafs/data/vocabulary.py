@@ -2,7 +2,7 @@
 
 import re
 
-_TOKEN = re.compile(r"[A-Z]?[a-z]+[0-9]*|[A-Z0-9]+(?![a-z])[0-9]*|[A-Z]")
+_TOKEN = re.compile(r"[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+(?![a-z])|[A-Z0-9][a-z0-9]*")
 
 
 def _words(text: str) -> frozenset[str]:
@@ -28,10 +28,10 @@ _CLINICAL = _words(
     phenotype subtype type group cohort cluster category tissue histology stage grade gleason tnm ajcc figo ecog
     karnofsky kps nodes size weight height bmi smoking smoker packyears alcohol treatment treated therapy chemo
     chemotherapy radiation dose arm purity cellularity ploidy score percent pct count counts reads depth total
-    libsize ncount nfeature menopause tumor tumour cancer mutation mutated"""
+    libsize ncount nfeature menopause tumor tumour cancer mutation mutated level genes"""
 )
-# Also gene symbols, or former ones. The first kind is clinical if it holds codes, the second unless it lies among genes.
-CODE_OR_GENE = _words("t n m y er pr her2 sex race stage grade type arm pt pn pm msi rep run chip pair")
+# Also gene symbols, or former ones: the first kind is told by its values, the second by its place.
+CODE_OR_GENE = _words("t n m y efs er pr her2 sex race stage grade type arm pt pn pm msi rep run chip pair")
 MEASURE_OR_GENE = _words("psa rin cea ldh tmb wbc pmi ph ki67 pid dss")
 _GENE_TEXT = re.compile(
     r"_at$|^affx|^(?:hsa|mmu)-|protein|\bgene\b|receptor|factor|mrna|cdna|antigen|family|kinase|[a-z]{5}ase\b|homolog"
@@ -39,8 +39,17 @@ _GENE_TEXT = re.compile(
     r"|member|polypeptide|binding|\|\d+$|\(\d+\)$",
     re.IGNORECASE,
 )
+_PLAIN_GENE = re.compile(r"(?!BATCH|PLATE|STAGE|GRADE|CLASS)[A-Z]+\d[A-Z\d.]*|\d\w*_at")
 _ANY_FIELD = _IDENTIFIER | _PERSON | _PERSON_ALONE | _SAMPLE | _LABEL | _TIME | _NUISANCE | _CLINICAL
-_ONLY_ALONE = _words("y 0 cell mouse pt no nr num rep arm row call name code case pair run geo obs chip")
+_TELLING = (
+    _ANY_FIELD
+    - _IDENTIFIER
+    - _words("y 0 cell mouse pt no nr num rep arm row call name code case pair run geo obs chip level genes")
+)
+_RUN_TOGETHER = re.compile(
+    r"(?i:.*surviv(?:al|ed).*|daysto.*|timeto.*|age(?:at|in|group|y).*|(?:os|[dpre]fs)(?:time|event|status|days|months))"
+    r"|(?i:batch|plate|stage|grade|class|label|age|time)\d+"
+)
 
 _GENE = _words(
     """gene genes geneid genename genesymbol ensgene ensembl entrez entrezid probe probes probeid probeset symbol hugo
@@ -60,22 +69,26 @@ def tokens(name: str) -> list[str]:
     return [token.lower() for token in _TOKEN.findall(name)]
 
 
-def is_field(name: str) -> bool:
-    """Whether the name speaks of a sample or its patient, as whole words: OS_time does, OS9 and TIMELESS do not."""
+def is_field(name: str, among_phrases: bool = False) -> bool:
+    """Whether the name speaks of a sample or its patient, as whole words: OS_time does, OS9 and TIMELESS do not.
+
+    Where genes are named by phrases ("histone cluster 1"), one clinical word among unknown ones is not enough.
+    """
+    if _PLAIN_GENE.fullmatch(name):  # nearly every name, so it is tried first
+        return False
     words = tokens(name)
     if _ANY_FIELD.isdisjoint(words):
-        return bool(_TALLY.fullmatch(name)) or bool(words and words[0].islower() and _numbered_field(name))
+        return bool(_TALLY.fullmatch(name) or _RUN_TOGETHER.fullmatch(name))
     if _GENE_TEXT.search(name) or re.fullmatch(r"[A-Za-z]{1,3}[-.]\d+[A-Z]?", name):  # OS-9, BMI-1
         return False
     if len(words) == 1:
-        return words[0] not in ("0", "cell", "mouse")
-    if _ANY_FIELD.issuperset(words):
+        return words[0] not in ("0", "cell", "mouse", "ids", "genes")
+    if (_ANY_FIELD | CODE_OR_GENE | MEASURE_OR_GENE).issuperset(words):
         return True
-    return not (_ANY_FIELD - _ONLY_ALONE - _IDENTIFIER).isdisjoint(words) or words[-1] == "id"
-
-
-def _numbered_field(name: str) -> bool:
-    return bool(re.fullmatch(r"(?:[Bb]atch|[Pp]late|[Ss]tage|[Gg]rade|[Cc]lass|[Ll]abel|[Aa]ge|[Tt]ime)\d+", name))
+    telling = [word for word in words if word in _TELLING and (len(word) > 3 or not name.isalnum() or word == "age")]
+    if among_phrases and " " in name:
+        return not _TIME.isdisjoint(telling)
+    return bool(telling) or words[-1] == "id"
 
 
 def is_label(name: str) -> bool:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
 from statistics import median_high
 
-import pyarrow as pa
-import pyarrow.compute as pc
+import numpy as np
 
 from metafs.data.cells import decimal_mark, to_number
-from metafs.data.grid import Grid
+from metafs.data.grid import Cells, Grid
 from metafs.data.limits import check_shape
 from metafs.data.messages import counted
 from metafs.data.readers.text import Lines
@@ -18,7 +17,7 @@ from metafs.errors import MetafsError
 
 _HIDDEN = "\x1f"  # stands for a separator inside quotes while a line is split
 _FILLED = re.compile(r'[^\s,;"]')
-_BLOCK_CHARACTERS = 2**19
+_BLOCK_CHARACTERS = 2**18
 
 
 class Table:
@@ -50,16 +49,10 @@ class Table:
         grid = Grid(self.header, most_rows, decimal, row_word)
         numbers: list[int] = []
         for block in _blocks(chain(first, self._rows)):
-            rows = self._split_block(block)
-            if pc.any(pc.not_equal(pc.list_value_length(rows), len(self.header))).as_py():
+            if (cells := self._cells(block)) is None:
                 block = [(n, fitted) for n, line in block if (fitted := self._fitted(n, line)) is not None]
-                rows = self._split_block(block)
-            cells = rows.values.view(pa.string())
-            if any(_HIDDEN in line for _, line in block):
-                cells = pc.replace_substring(cells, _HIDDEN, self.separator)
-            if any(" " in line for _, line in block):
-                cells = pc.ascii_trim_whitespace(cells)
-            if block:
+                cells = self._cells(block)
+            if cells:
                 grid.fill(slice(len(numbers), len(numbers) + len(block)), slice(None), cells)
                 numbers += [number for number, _ in block]
         grid.keep_rows(numbers)
@@ -69,8 +62,20 @@ class Table:
         cells = line.split(self.separator)
         return [cell.replace(_HIDDEN, self.separator) for cell in cells] if _HIDDEN in line else cells
 
-    def _split_block(self, block: list[tuple[int, str]]) -> pa.Array:
-        return pc.split_pattern(pa.array([line for _, line in block], pa.binary()), self.separator)
+    def _cells(self, block: list[tuple[int, str]]) -> Cells | None:
+        """None unless every line has the header's number of cells."""
+        separator, width = self.separator, len(self.header)
+        text = "\n".join(["", *(line for _, line in block), "", ""])
+        if " " in text and separator != " ":
+            text = re.sub("  +", " ", text) if f"{separator}  " in text or f"  {separator}" in text else text
+            for mark in (separator, "\n"):
+                text = text.replace(f"{mark} ", mark).replace(f" {mark}", mark)
+        data = text.encode()
+        characters = np.frombuffer(data, dtype=np.uint8)[:-1]
+        offsets = np.flatnonzero((characters == ord(separator)) | (characters == ord("\n")))
+        if not block or len(offsets) != len(block) * width + 1 or np.any(characters[offsets[::width]] != ord("\n")):
+            return None
+        return Cells(data.replace(_HIDDEN.encode(), separator.encode()), offsets)
 
     def _fitted(self, number: int, line: str, pad: bool = False) -> str | None:
         """The line with the header's number of cells; None for a comment."""

@@ -38,7 +38,7 @@ def read_anndata(data: Any, options: Options) -> Study:
         raise MetafsError("it holds no expression matrix.")
     layer = find(options.layer or layers[0], layers, "layer")
     holder = data.raw if layer == "raw" and layer not in data.layers else data
-    X = data.layers[layer] if layer in data.layers else holder.X
+    X = data.layers.get(layer, holder.X)
     check_shape(*X.shape)
     X = X.to_memory() if hasattr(X, "to_memory") else X
     study = Study(X.toarray() if hasattr(X, "toarray") else np.array(X), series_texts(holder.var_names))

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
 
 from metafs.data import limits
 from metafs.data.cells import to_text
-from metafs.data.grid import Grid
+from metafs.data.grid import Cells, Grid
 from metafs.data.layout import any_layout
 from metafs.data.messages import reading
 from metafs.data.options import Options
@@ -60,7 +59,7 @@ def read_frame(frame: "pd.DataFrame", options: Options) -> Study:
     texts = {index: cells for index, (_, cells) in enumerate(indexes)}
     texts |= {offset + index: series_texts(frame.iloc[:, index]) for index in np.flatnonzero(~numeric).tolist()}
     if texts:
-        cells = pa.array(list(chain.from_iterable(zip(*texts.values(), strict=True))), pa.string())
+        cells = Cells.of(chain.from_iterable(zip(*texts.values(), strict=True)))
         grid.fill(slice(None), list(texts), cells)
     categories = [offset + index for index, dtype in enumerate(dtypes) if dtype.name == "category"]
     return any_layout(grid, options, [*range(offset), *categories])

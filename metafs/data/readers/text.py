@@ -47,6 +47,7 @@ def measure(path: Path, suffix: str | None = None) -> int:
     """Counts lines in one pass that holds nothing, so that a damaged or oversized file costs no memory."""
     size = line_length = 0
     lines = 1
+    may_be_large = (suffix or path.suffix.lower()) in COMPRESSED or path.stat().st_size > limits.MAX_VALUES
     separators = np.zeros(3, dtype=np.int64)
     with _unpacking(), _open(path, suffix) as file:
         while block := file.read(_BLOCK):
@@ -56,7 +57,8 @@ def measure(path: Path, suffix: str | None = None) -> int:
             if b"\r" in block:
                 returns = data == ord("\r")
                 lines += int(np.count_nonzero(returns[:-1] > feeds[1:]) + returns[-1])
-            separators += [np.count_nonzero(data == mark) for mark in b",;\t"]
+            if may_be_large:
+                separators += [np.count_nonzero(data == mark) for mark in b",;\t"]
             size += len(block)
             line_length = 0 if b"\n" in block or b"\r" in block else line_length + len(block)
             limits.check_limit(size, limits.MAX_BYTES, "bytes of text")
