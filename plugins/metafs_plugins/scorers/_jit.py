@@ -28,6 +28,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """A part of a kernel that Python never calls and that allocates nothing, so it need not count references."""
+    # Left unset, `forceinline` is inherited from the caller, and copies whole call trees.
+    options = {"forceinline": False} | options
     compiler = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
     return compiler if function is None else compiler(function)
 

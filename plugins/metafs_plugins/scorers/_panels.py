@@ -7,11 +7,12 @@ import numpy as np
 from metafs.api import Bools, Floats, Ints
 from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, aligned, padded
+from metafs_plugins.scorers._loops import fours, ones
 
 
 class Panels(NamedTuple):
     X: Floats
-    order: Ints  # The sample in each place.
+    order: Ints  # The sample in each place. Spare places repeat samples, and nothing trains on them.
     genes: Ints
     values: Floats  # (block of places, gene of the subset, lane)
 
@@ -25,7 +26,8 @@ def make_panels(X: Floats, order: Ints) -> Panels:
     X = np.ascontiguousarray(X, dtype=np.float64).view()
     X.flags.writeable = False
     genes = X.shape[1]
-    return Panels(X, order, np.zeros(genes + 1, np.int64), aligned(padded(len(order)) // LANES, genes, LANES))
+    order = np.resize(order, padded(len(order)))
+    return Panels(X, order, np.zeros(genes + 1, np.int64), aligned(len(order) // LANES, genes, LANES))
 
 
 @step
@@ -33,11 +35,14 @@ def pack(panels: Panels, masks: Bools, subset: int) -> int:
     """Fill the panels with one subset's genes, and return their number."""
     X, order, genes, values = panels
     size = 0
-    for gene in range(masks.shape[1]):
-        genes[size] = gene
-        size += masks[subset, gene]
-    for place in range(len(order)):
-        sample, block, lane = order[place], place // LANES, place % LANES
-        for column in range(size):
-            values[block, column, lane] = X[sample, np.uint64(genes[column])]
+    mask = masks[subset]
+    for gene in ones(len(mask)):
+        genes[np.uint64(size)] = gene
+        size += mask[gene]
+    for first in fours(len(order)):
+        four, panel, lane = order[first:], values[first // LANES], first % LANES
+        a, b, c, d = X[four[0]], X[four[1]], X[four[2]], X[four[3]]
+        for column in ones(size):
+            source, lanes = np.uint64(genes[column]), panel[column, lane:]
+            lanes[0], lanes[1], lanes[2], lanes[3] = a[source], b[source], c[source], d[source]
     return size

@@ -24,11 +24,15 @@ from metafs_plugins.scorers._lanes import (
     tagged,
     where,
 )
+from metafs_plugins.scorers._loops import fours, ones
 from metafs_plugins.scorers._panels import Panels, make_panels, pack, squares_are_finite
 
 # Past these, scikit-learn's search trees and heaps catch up with brute force.
 MAX_SAMPLES = 20_000
 MAX_NEIGHBOURS = 100
+# With few samples and enough genes, it pays to keep all distances and to compute each pair once.
+_KEEP_ALL = 320
+_WORTH_MIRRORING = 16
 _COINCIDENT = 1e-300  # A squared distance of 0 is still below this once it is tagged.
 
 
@@ -77,7 +81,7 @@ class NeighbourScorer:
             _plan_visits(folds, order),
             y[order].astype(np.int64),
             by_distance,
-            aligned(padded(len(y)), LANES),
+            aligned(padded(len(y)) // LANES if len(y) <= _KEEP_ALL else 1, padded(len(y)), LANES),
             aligned(k, LANES),
             aligned(self._classes, LANES),
         )
@@ -105,22 +109,23 @@ def _predict(
     for subset in range(len(masks)):
         size = pack(panels, masks, subset)
         for visit in range(len(visits.block)):
-            if visit == 0 or visits.block[visit] != visits.block[visit - 1]:
-                _measure(panels.values, size, visits.block[visit], distances)
-            _keep_nearest(distances, visits.allowed, visit, nearest)
+            block = visits.block[visit]
+            if visit == 0 or block != visits.block[visit - 1]:
+                _measure(panels.values, size, block, distances)
+            _keep_nearest(distances[block % len(distances)], visits.allowed[visit], block * LANES, nearest)
             _vote(nearest, y, by_distance, votes)
-            for lane in range(LANES):
+            for lane in ones(LANES):
                 output = visits.outputs[visit, lane]
                 if output < 0:
                     continue
                 winner, most, cast = 0, 0.0, 0.0
-                for label in range(len(votes)):
+                for label in ones(len(votes)):
                     cast += votes[label, lane]
                     if votes[label, lane] > most:
                         winner, most = label, votes[label, lane]
                 labels[subset, output] = winner
                 if len(scores):
-                    for label in range(len(votes)):
+                    for label in ones(len(votes)):
                         scores[subset, output, label] = votes[label, lane] / cast
 
 
@@ -131,38 +136,51 @@ def _add_square(sums: Any, difference: Any) -> Any:
 
 @step
 def _measure(values: Floats, size: int, block: int, distances: Floats) -> None:
-    """Squared distances from a block to every sample, tagged with its place. Eight sums at once fill the pipeline."""
-    for other in range(len(values)):
+    """Squared distances from a block to every sample. Eight sums at once fill the pipeline."""
+    mirrors = len(distances) > 1 and size >= _WORTH_MIRRORING
+    own = distances[block % len(distances)]
+    for other in range(block if mirrors else 0, len(values)):
         a = b = c = d = e = f = g = h = spread(0.0)
-        for gene in range(size):
+        theirs = values[other]
+        for gene in ones(size):
             ours = load(values, (block, gene, 0))
-            a = _add_square(a, ours - values[other, gene, 0])
-            b = _add_square(b, ours - values[other, gene, 1])
-            c = _add_square(c, ours - values[other, gene, 2])
-            d = _add_square(d, ours - values[other, gene, 3])
-            e = _add_square(e, ours - values[other, gene, 4])
-            f = _add_square(f, ours - values[other, gene, 5])
-            g = _add_square(g, ours - values[other, gene, 6])
-            h = _add_square(h, ours - values[other, gene, 7])
+            a = _add_square(a, ours - theirs[gene, 0])
+            b = _add_square(b, ours - theirs[gene, 1])
+            c = _add_square(c, ours - theirs[gene, 2])
+            d = _add_square(d, ours - theirs[gene, 3])
+            e = _add_square(e, ours - theirs[gene, 4])
+            f = _add_square(f, ours - theirs[gene, 5])
+            g = _add_square(g, ours - theirs[gene, 6])
+            h = _add_square(h, ours - theirs[gene, 7])
         place = other * LANES
         for sums in (a, b, c, d, e, f, g, h):
-            store(distances, (place, 0), tagged(sums, place))
+            store(own, (place, 0), sums)
             place += 1
+        if mirrors and other != block:
+            tile, mirror = own[other * LANES :], distances[other, block * LANES :]
+            for row in ones(LANES):
+                for lane in range(LANES):
+                    mirror[row, lane] = tile[lane, row]
+
+
+@step(forceinline=True)
+def _candidates(distances: Floats, allowed: NDArray[np.uint8], place: int) -> Any:
+    return where(flags_from(allowed[np.uint64(place)]), tagged(load(distances, (place, 0)), place), HUGE)
 
 
 @step
-def _keep_nearest(distances: Floats, allowed: NDArray[np.uint8], visit: int, nearest: Floats) -> None:
-    """Each lane's smallest distances, in order. Four candidates at a time sink through the list."""
-    for rank in range(len(nearest)):
+def _keep_nearest(distances: Floats, allowed: NDArray[np.uint8], start: int, nearest: Floats) -> None:
+    """Each lane's smallest distances in order, tagged with their places. Four at a time sink through the list."""
+    for rank in ones(len(nearest)):
         store(nearest, (rank, 0), spread(HUGE))
-    for place in range(0, len(distances), 4):
-        a = where(flags_from(allowed[visit, place]), load(distances, (place, 0)), HUGE)
-        b = where(flags_from(allowed[visit, place + 1]), load(distances, (place + 1, 0)), HUGE)
-        c = where(flags_from(allowed[visit, place + 2]), load(distances, (place + 2, 0)), HUGE)
-        d = where(flags_from(allowed[visit, place + 3]), load(distances, (place + 3, 0)), HUGE)
+    for offset in fours(len(distances)):
+        # Files are often sorted by class, so that starting nearby lets more be skipped.
+        place = start + offset - (len(distances) if start + offset >= len(distances) else 0)
+        a, b = _candidates(distances, allowed, place), _candidates(distances, allowed, place + 1)
+        c, d = _candidates(distances, allowed, place + 2), _candidates(distances, allowed, place + 3)
         if not any_of(lesser(lesser(a, b), lesser(c, d)) < load(nearest, (len(nearest) - 1, 0))):
             continue
-        for rank in range(len(nearest)):
+        for rank in ones(len(nearest)):
             held = load(nearest, (rank, 0))
             held, a = lesser(held, a), greater(held, a)
             held, b = lesser(held, b), greater(held, b)
@@ -173,9 +191,9 @@ def _keep_nearest(distances: Floats, allowed: NDArray[np.uint8], visit: int, nea
 
 @step
 def _vote(nearest: Floats, y: Ints, by_distance: bool, votes: Floats) -> None:
-    for label in range(len(votes)):
+    for label in ones(len(votes)):
         store(votes, (label, 0), spread(0.0))
-    for rank in range(len(nearest)):
+    for rank in ones(len(nearest)):
         for lane in range(LANES):
             squared, weight = nearest[rank, lane], 1.0
             if by_distance:

@@ -9,10 +9,12 @@ import numpy as np
 from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Scorer
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import aligned, padded
+from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._panels import Panels, make_panels, pack, squares_are_finite
+from metafs_plugins.scorers._records import by_address
 from metafs_plugins.scorers.svm_folds import AUTO, FIXED, LINEAR, SCALE, Problem, Workspace, decide, make_workspace
 
-MAX_SAMPLES = 8_000  # The kernel matrix then takes up to 512 MB.
+MAX_SAMPLES = 6_000  # The kernel matrix and the tableau then take up to 288 MB each.
 SMO_STEPS = 5_000_000
 _REST = -1
 
@@ -121,13 +123,13 @@ def _predict(
     tallies: Floats,
 ) -> None:
     votes, score = tallies[0], tallies[1]
-    for subset in range(len(masks)):
-        solved = decide(problem, work, panels.values, pack(panels, masks, subset), decisions)
-        for fold in range(len(present)):
+    for subset in ones(len(masks)):
+        solved = decide(problem, by_address(work), panels.values, pack(panels, masks, subset), decisions)
+        for fold in ones(len(present)):
             for output in range(problem.bounds[fold], problem.bounds[fold + 1]):
                 _tally(decisions[output], pairs, present[fold], votes, score)
                 merit, winner = score if by_score else votes, 0
-                for label in range(len(merit)):
+                for label in ones(len(merit)):
                     if merit[label] > merit[winner]:
                         winner = label
                     if len(scores):
@@ -139,10 +141,10 @@ def _predict(
 def _tally(decisions: Floats, pairs: Ints, present: Bools, votes: Floats, score: Floats) -> None:
     """One sample's votes and `decision_function`, among the classes that its training fold has."""
     classes = 0
-    for label in range(len(present)):
+    for label in ones(len(present)):
         classes += present[label]
         votes[label] = score[label] = 0.0 if present[label] else -np.inf
-    for machine in range(len(pairs) if classes > 1 else 0):
+    for machine in ones(len(pairs) if classes > 1 else 0):
         positive, negative, decision = pairs[machine, 0], pairs[machine, 1], decisions[machine]
         if negative == _REST:
             score[positive] += decision
@@ -150,7 +152,7 @@ def _tally(decisions: Floats, pairs: Ints, present: Bools, votes: Floats, score:
             votes[positive if decision >= 0 else negative] += 1
             score[positive] += decision
             score[negative] -= decision
-    for label in range(len(present)):
+    for label in ones(len(present)):
         if present[label] and classes == 1:
             score[label] = 1.0
         elif present[label] and classes > 2 and pairs[0, 1] != _REST:

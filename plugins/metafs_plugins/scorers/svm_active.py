@@ -21,9 +21,20 @@ from metafs_plugins.scorers._lanes import (
     tag_of,
     where,
 )
+from metafs_plugins.scorers._loops import eights, ones
 from metafs_plugins.scorers.svm_dual import Dual, copy
 from metafs_plugins.scorers.svm_gram import Gram
-from metafs_plugins.scorers.svm_tableau import FREE, SINGULAR, UPDATES, Tableau, anchor, compact, sweep, tableau_row
+from metafs_plugins.scorers.svm_tableau import (
+    FREE,
+    SINGULAR,
+    UPDATES,
+    Sweeps,
+    Tableau,
+    anchor,
+    compact,
+    sweep,
+    tableau_row,
+)
 
 _TOLERANCE = 1e-7
 _SPARE_UPDATES = 24
@@ -36,16 +47,17 @@ def updates_needed(free_samples: int) -> int:
 @step
 def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, max_free: int) -> bool:
     """Optimise from a beta that sums to 0 but may lie outside the bounds. Returns False on giving up."""
-    for at in range(0, len(row), LANES):
-        if any_of((load(tableau.free, at) > 0.0) & _outside(dual, at)):
+    live = tableau.live
+    for at in eights(len(row)):
+        if any_of((load(live.free, at) > 0.0) & _outside(dual, at)):
             for sample in range(at, at + LANES):
-                if tableau.free[sample] and _clipped(dual, sample) != dual.beta[sample]:
+                if live.free[sample] and _clipped(dual, sample) != dual.beta[sample]:
                     _bind(tableau, dual, gram, sample)
     at = 0
-    for _ in range(20 * len(row) + 200):
-        if tableau.counts[FREE] > max_free:
+    for _ in ones(20 * len(row) + 200):
+        if live.counts[FREE] > max_free:
             return False
-        if tableau.counts[UPDATES] > 2 * tableau.counts[FREE] + _SPARE_UPDATES and tableau.counts[FREE]:
+        if live.counts[UPDATES] > 2 * live.counts[FREE] + _SPARE_UPDATES and live.counts[FREE]:
             compact(tableau, dual, gram)
         while at < len(row) and not any_of(_outside(dual, at)):
             at += LANES
@@ -55,13 +67,13 @@ def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, max_free
                 sample += 1
             goal = _clipped(dual, sample)
         else:
-            sample = _worst_violator(tableau.residual, dual)
+            sample = _worst_violator(live.residual, dual)
             if sample < 0:
                 return True
-            goal = dual.upper[sample] if tableau.residual[sample] < 0 else dual.lower[sample]
-        if tableau.counts[FREE]:
+            goal = dual.upper[sample] if live.residual[sample] < 0 else dual.lower[sample]
+        if live.counts[FREE]:
             _drive(tableau, dual, gram, row, sample, goal, at < len(row))
-        elif not _anchor_against(tableau, dual, gram, goal > dual.beta[sample]):
+        elif not _anchor_against(live, dual, gram, goal > dual.beta[sample]):
             return False
     return False
 
@@ -81,7 +93,7 @@ def _clipped(dual: Dual, sample: int) -> float:
 @step(forceinline=True)
 def _worst_violator(residuals: Floats, dual: Dual) -> int:
     worst = spread(0.0)
-    for at in range(0, len(residuals), LANES):
+    for at in eights(len(residuals)):
         beta, residual = load(dual.beta, at), load(residuals, at)
         rising = where(beta < load(dual.upper, at), residual, 1.0)
         falling = where(beta > load(dual.lower, at), 0.0 - residual, 1.0)
@@ -91,34 +103,35 @@ def _worst_violator(residuals: Floats, dual: Dual) -> int:
 
 
 @step
-def _anchor_against(tableau: Tableau, dual: Dual, gram: Gram, rising: bool) -> bool:
+def _anchor_against(live: Sweeps, dual: Dual, gram: Gram, rising: bool) -> bool:
     """With no free sample left, free the one that gains most by moving against a coefficient that is `rising`."""
     best = spread(HUGE)
-    for at in range(0, len(dual.beta), LANES):
-        beta, residual = load(dual.beta, at), load(tableau.residual, at)
+    for at in eights(len(dual.beta)):
+        beta, residual = load(dual.beta, at), load(live.residual, at)
         movable = beta > load(dual.lower, at) if rising else beta < load(dual.upper, at)
         cost = where(movable, 0.0 - residual if rising else residual, HUGE)
         best = lesser(best, numbered(where(_outside(dual, at), HUGE, cost), at))
     if not least(best) < HUGE / 2:
         return False
-    anchor(tableau, gram, tag_of(least(best)))
+    anchor(live, gram, tag_of(least(best)))
     return True
 
 
 @step
 def _bind(tableau: Tableau, dual: Dual, gram: Gram, sample: int) -> None:
-    if tableau.counts[FREE] == 1:
-        tableau.free[sample] = tableau.counts[FREE] = 0
+    live = tableau.live
+    if live.counts[FREE] == 1:
+        live.free[sample] = live.counts[FREE] = 0
     else:
-        tableau_row(tableau, dual, gram, sample, tableau.updates[tableau.counts[UPDATES]])
-        sweep(tableau, sample)
+        tableau_row(tableau, dual, gram, sample, live.updates[live.counts[UPDATES]])
+        sweep(live, sample)
 
 
 @step(forceinline=True)
 def _first_blocker(free: Floats, dual: Dual, row: Floats, direction: float) -> float:
     """How far the driven coefficient can move until a free one meets its bound, tagged with that sample."""
     nearest = spread(HUGE)
-    for at in range(0, len(row), LANES):
+    for at in eights(len(row)):
         rate, beta = load(row, at) * load(free, at) * -direction, load(dual.beta, at)
         room = where(rate > 0.0, load(dual.upper, at) - beta, beta - load(dual.lower, at))
         speed = greater(rate, 0.0 - rate)
@@ -129,31 +142,32 @@ def _first_blocker(free: Floats, dual: Dual, row: Floats, direction: float) -> f
 @step(forceinline=True)
 def _drive(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, sample: int, goal: float, forced: bool) -> None:
     """Move a bound sample's beta to `goal` or, unless `forced`, until the sample reaches the margin."""
+    live = tableau.live
     direction = 1.0 if goal > dual.beta[sample] else -1.0
     tableau_row(tableau, dual, gram, sample, row)
     while True:
         distance, curvature = abs(goal - dual.beta[sample]), row[sample]
-        slope = -direction * tableau.residual[sample]
+        slope = -direction * live.residual[sample]
         frees = not forced and curvature > SINGULAR * gram.rows[sample, sample] and slope < curvature * distance
         if frees:
             distance = slope / curvature
-        limit = _first_blocker(tableau.free, dual, row, direction)
+        limit = _first_blocker(live.free, dual, row, direction)
         blocked, blocker = limit < distance, tag_of(limit)
         if blocked:
             bound = dual.lower[blocker] if row[blocker] * direction > 0 else dual.upper[blocker]
             distance = abs((bound - dual.beta[blocker]) / row[blocker])
-        for at in range(0, len(row), LANES):
-            change, free, beta = load(row, at) * (direction * distance), load(tableau.free, at), load(dual.beta, at)
+        for at in eights(len(row)):
+            change, free, beta = load(row, at) * (direction * distance), load(live.free, at), load(dual.beta, at)
             moved = lesser(greater(beta - change, load(dual.lower, at)), load(dual.upper, at))
             store(dual.beta, at, where(free > 0.0, moved, beta))
-            store(tableau.residual, at, where(free > 0.0, 0.0, load(tableau.residual, at) + change))
+            store(live.residual, at, where(free > 0.0, 0.0, load(live.residual, at) + change))
         dual.beta[sample] += direction * distance
-        update = tableau.counts[UPDATES]
+        update = live.counts[UPDATES]
         if not blocked:
             if frees:
                 dual.beta[sample] = _clipped(dual, sample)
-                copy(row, tableau.updates[update])
-                sweep(tableau, sample)
+                copy(row, live.updates[update])
+                sweep(live, sample)
             else:
                 dual.beta[sample] = goal
             return
@@ -161,9 +175,9 @@ def _drive(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, sample: int, g
             dual.beta[sample] = goal
         dual.beta[blocker] = bound
         _bind(tableau, dual, gram, blocker)
-        if not tableau.counts[FREE]:
+        if not live.counts[FREE]:
             return
         row[blocker] = 0.0
-        weight = tableau.updates[update, sample] * tableau.factors[update]
-        for at in range(0, len(row), LANES):
-            store(row, at, load(row, at) + weight * load(tableau.updates, (update, at)))
+        weight = live.updates[update, sample] * live.factors[update]
+        for at in eights(len(row)):
+            store(row, at, load(row, at) + weight * load(live.updates, (update, at)))

@@ -7,9 +7,12 @@ lower gradient than one whose beta can fall, and the intercept is minus the valu
 
 from typing import NamedTuple
 
+import numpy as np
+
 from metafs.api import Floats, Ints
 from metafs_plugins.scorers._jit import step
-from metafs_plugins.scorers._lanes import HUGE, LANES, greater, least, lesser, load, spread, store, total, where
+from metafs_plugins.scorers._lanes import HUGE, greater, least, lesser, load, spread, store, total, where
+from metafs_plugins.scorers._loops import eights, fours, ones
 from metafs_plugins.scorers.svm_gram import Gram, need_row
 
 
@@ -25,25 +28,25 @@ class Dual(NamedTuple):
 
 @step
 def copy(source: Floats, destination: Floats) -> None:
-    for at in range(0, len(source), LANES):
+    for at in eights(len(source)):
         store(destination, at, load(source, at))
 
 
 @step
 def fill(destination: Floats, value: float) -> None:
-    for at in range(0, len(destination), LANES):
+    for at in eights(len(destination)):
         store(destination, at, spread(value))
 
 
-@step
+@step(forceinline=True)
 def add_rows(sums: Floats, matrix: Floats, picked: Ints, weights: Floats, count: int) -> None:
     """sums += weights[:count] @ matrix[picked[:count]], four rows a pass."""
-    for spare in range(count, count + 3):
-        picked[spare], weights[spare] = picked[0], 0.0
-    for first in range(0, count, 4):
-        a, b, c, d = picked[first], picked[first + 1], picked[first + 2], picked[first + 3]
-        wa, wb, wc, wd = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
-        for at in range(0, len(sums), LANES):
+    for spare in range(3):
+        picked[np.uint64(count + spare)], weights[np.uint64(count + spare)] = picked[0], 0.0
+    for first in fours(count):
+        four, weight = picked[first:], weights[first:]
+        a, b, c, d, wa, wb, wc, wd = four[0], four[1], four[2], four[3], weight[0], weight[1], weight[2], weight[3]
+        for at in eights(len(sums)):
             part = load(sums, at) + wa * load(matrix, (a, at)) + wb * load(matrix, (b, at))
             store(sums, at, part + wc * load(matrix, (c, at)) + wd * load(matrix, (d, at)))
 
@@ -52,7 +55,7 @@ def add_rows(sums: Floats, matrix: Floats, picked: Ints, weights: Floats, count:
 def set_bounds(dual: Dual, train: Floats, positive: float, negative: float) -> bool:
     """Bound the samples where `train` is 1 by their side's C. Returns whether beta lies within the bounds."""
     room = spread(0.0)
-    for at in range(0, len(train), LANES):
+    for at in eights(len(train)):
         side, beta = load(dual.target, at) * load(train, at), load(dual.beta, at)
         lower, upper = lesser(side, 0.0) * negative, greater(side, 0.0) * positive
         store(dual.lower, at, lower)
@@ -65,23 +68,24 @@ def set_bounds(dual: Dual, train: Floats, positive: float, negative: float) -> b
 def refresh(dual: Dual, gram: Gram) -> bool:
     """Compute the gradient from the kernel itself, free of a solver's rounding. Returns whether beta sums to 0."""
     sums = squares = spread(0.0)
-    for at in range(0, len(dual.beta), LANES):
+    for at in eights(len(dual.beta)):
         squares += load(dual.beta, at) * load(dual.beta, at)
     rounding = 1e-12 * total(squares) ** 0.5
-    for at in range(0, len(dual.beta), LANES):
+    for at in eights(len(dual.beta)):
         beta, lower, upper = load(dual.beta, at), load(dual.lower, at), load(dual.upper, at)
         # A coefficient that misses its bound by rounding alone must not decide the intercept.
         beta = where(beta < lower + rounding, lower, where(beta > upper - rounding, upper, beta))
         sums += beta
         store(dual.beta, at, beta)
         store(dual.gradient, at, 0.0 - load(dual.target, at))
-    count = 0
-    for sample in range(len(dual.beta)):
-        dual.picked[count], dual.weights[count] = sample, dual.beta[sample]
-        count += dual.beta[sample] != 0
-    for support in range(count):
-        need_row(gram, dual.picked[support])
-    add_rows(dual.gradient, gram.rows, dual.picked, dual.weights, count)
+    betas, picked, weights, count = dual.beta, dual.picked, dual.weights, np.uint64(0)
+    for sample in ones(len(betas)):
+        weight = betas[sample]
+        picked[count], weights[count] = sample, weight
+        count += np.uint64(weight != 0)
+    for support in ones(count):
+        need_row(gram, picked[support])
+    add_rows(dual.gradient, gram.rows, picked, weights, np.int64(count))
     return abs(total(sums)) <= 100 * rounding
 
 
@@ -89,7 +93,7 @@ def refresh(dual: Dual, gram: Gram) -> bool:
 def gap_and_intercept(dual: Dual) -> tuple[float, float]:
     """How far from optimal beta is, by LIBSVM's measure, and the intercept."""
     rising = falling = spread(HUGE)
-    for at in range(0, len(dual.beta), LANES):
+    for at in eights(len(dual.beta)):
         beta, gradient = load(dual.beta, at), load(dual.gradient, at)
         rising = lesser(rising, where(beta < load(dual.upper, at), gradient, HUGE))
         falling = lesser(falling, where(beta > load(dual.lower, at), 0.0 - gradient, HUGE))

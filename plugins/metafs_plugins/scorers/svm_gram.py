@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from metafs.api import Bools, Floats
 from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, greater, load, power_of_two, spread, store, total, where
+from metafs_plugins.scorers._loops import eights, fours, ones
 
 _TAYLOR = tuple(1 / factorial(power) for power in range(12, -1, -1))
 _ROUNDER = 1.5 * 2.0**52
@@ -41,17 +42,18 @@ def _term(linear: bool, theirs: Any, ours: float) -> Any:
 @step
 def _fill_row(values: Floats, size: int, linear: bool, gamma: float, rows: Floats, sample: int) -> None:
     home, lane = sample // LANES, sample % LANES
-    for block in range(len(values)):
+    for block in ones(len(values)):
         a = b = c = d = spread(0.0)
-        for gene in range(0, size - 3, 4):
+        for gene in fours(size - 3):
             a += _term(linear, load(values, (block, gene, 0)), values[home, gene, lane])
             b += _term(linear, load(values, (block, gene + 1, 0)), values[home, gene + 1, lane])
             c += _term(linear, load(values, (block, gene + 2, 0)), values[home, gene + 2, lane])
             d += _term(linear, load(values, (block, gene + 3, 0)), values[home, gene + 3, lane])
-        for gene in range(size - size % 4, size):
+        for rest in ones(size % 4):
+            gene = size - 1 - rest
             a += _term(linear, load(values, (block, gene, 0)), values[home, gene, lane])
         store(rows, (sample, block * LANES), a + b + (c + d))
-    for at in range(0, rows.shape[1], LANES):
+    for at in eights(rows.shape[1]):
         sums = load(rows, (sample, at))
         # A constant changes no solution, as the coefficients sum to 0, and it keeps the diagonal positive.
         store(rows, (sample, at), sums + 1.0 if linear else _exp(sums * -gamma))
@@ -66,9 +68,9 @@ def need_row(gram: Gram, sample: int) -> None:
 
 @step
 def fill_diagonal(gram: Gram, diagonal: Floats) -> None:
-    for block in range(len(gram.values)):
+    for block in ones(len(gram.values)):
         sums = spread(1.0)
-        for gene in range(gram.size if gram.linear else 0):
+        for gene in ones(gram.size if gram.linear else 0):
             value = load(gram.values, (block, gene, 0))
             sums += value * value
         store(diagonal, block * LANES, sums)
@@ -83,10 +85,10 @@ def scale_gamma(values: Floats, size: int, train: Floats) -> float:
         first += 1
     origin = values[first // LANES, 0, first % LANES]
     samples = sums = squares = spread(0.0)
-    for block in range(len(values)):
+    for block in ones(len(values)):
         trained = load(train, block * LANES)
         samples += trained
-        for gene in range(size):
+        for gene in ones(size):
             value = where(trained > 0.0, load(values, (block, gene, 0)) - origin, 0.0)
             sums += value
             squares += value * value

@@ -5,7 +5,19 @@ It takes over where the active set gives up: with hundreds of samples on the mar
 
 from metafs.api import Floats
 from metafs_plugins.scorers._jit import step
-from metafs_plugins.scorers._lanes import HUGE, LANES, greater, least, lesser, load, numbered, spread, store, tag_of, where
+from metafs_plugins.scorers._lanes import (
+    HUGE,
+    greater,
+    least,
+    lesser,
+    load,
+    numbered,
+    spread,
+    store,
+    tag_of,
+    where,
+)
+from metafs_plugins.scorers._loops import eights, ones
 from metafs_plugins.scorers.svm_dual import Dual, refresh
 from metafs_plugins.scorers.svm_gram import Gram, fill_diagonal, need_row
 
@@ -16,11 +28,11 @@ _FLAT = 1e-12
 def _make_feasible(dual: Dual) -> None:
     """Clip beta to its bounds, then take what it sums to from the heavier side."""
     excess = 0.0
-    for sample in range(len(dual.beta)):
+    for sample in ones(len(dual.beta)):
         if not dual.lower[sample] <= dual.beta[sample] <= dual.upper[sample]:
             dual.beta[sample] = dual.upper[sample] if dual.beta[sample] > 0 else dual.lower[sample]
         excess += dual.beta[sample]
-    for sample in range(len(dual.beta)):
+    for sample in ones(len(dual.beta)):
         if dual.beta[sample] * excess > 0:
             taken = excess if abs(excess) < abs(dual.beta[sample]) else dual.beta[sample]
             dual.beta[sample] -= taken
@@ -33,12 +45,12 @@ def solve_smo(dual: Dual, gram: Gram, diagonal: Floats, tolerance: float, max_st
     _make_feasible(dual)
     refresh(dual, gram)
     fill_diagonal(gram, diagonal)
-    _, lower, upper, beta, gradient, _, _ = dual
+    lower, upper, beta, gradient = dual.lower, dual.upper, dual.beta, dual.gradient
     rows, riser, faller, distance = gram.rows, 0, 0, 0.0
     need_row(gram, riser)
-    for _step in range(max_steps):
+    for _step in ones(max_steps):
         lowest = spread(HUGE)
-        for at in range(0, len(beta), LANES):
+        for at in eights(len(beta)):
             moved = load(gradient, at) + (load(rows, (riser, at)) - load(rows, (faller, at))) * distance
             store(gradient, at, moved)
             lowest = lesser(lowest, numbered(where(load(beta, at) < load(upper, at), moved, HUGE), at))
@@ -46,7 +58,7 @@ def solve_smo(dual: Dual, gram: Gram, diagonal: Floats, tolerance: float, max_st
         need_row(gram, riser)
         gaps = losses = spread(0.0)
         own_gradient, own_diagonal = gradient[riser], diagonal[riser]
-        for at in range(0, len(beta), LANES):
+        for at in eights(len(beta)):
             gap = where(load(beta, at) > load(lower, at), lesser(own_gradient - load(gradient, at), 0.0), 0.0)
             curvature = greater(load(diagonal, at) + own_diagonal - 2.0 * load(rows, (riser, at)), _FLAT)
             gaps = lesser(gaps, gap)

@@ -2,117 +2,157 @@
 
 Raising a bound sample's beta by t, with the free samples kept on the margin, changes their beta by -t times its row of
 the tableau, and every other sample's residual by +t times it. The tableau is never formed: a sweep is a rank-one
-update, and a row is the kernel's row less the updates so far.
+update, and a row is the kernel's row plus the updates so far. Once `freeze` has fixed a trained solution, its rows are
+kept as they are needed, and each fold stacks only its own few updates on them.
 """
 
 from typing import NamedTuple
 
-from metafs.api import Floats, Ints
+import numpy as np
+
+from metafs.api import Bools, Floats, Ints
 from metafs_plugins.scorers._jit import step
-from metafs_plugins.scorers._lanes import LANES, load, store
-from metafs_plugins.scorers.svm_dual import Dual, add_rows, copy, fill
+from metafs_plugins.scorers._lanes import HUGE, aligned, load, store
+from metafs_plugins.scorers._loops import eights, ones
+from metafs_plugins.scorers.svm_dual import Dual, add_rows, copy, fill, refresh
 from metafs_plugins.scorers.svm_gram import Gram, need_row
 
-UPDATES, FREE, INTACT = range(3)
+UPDATES, FREE, STACKED = range(3)
 SINGULAR = 1e-13
 
 
-class Tableau(NamedTuple):
+class Sweeps(NamedTuple):
     updates: Floats
     factors: Floats
-    swept: Ints  # The sample of each update.
-    counts: Ints  # Of UPDATES, of FREE samples, and of updates that are INTACT since `save`.
+    counts: Ints  # Of UPDATES and FREE samples; and whether the updates are STACKED on the frozen ones.
     free: Floats  # 1 or 0 for each sample, like the next.
     unswept: Floats
     residual: Floats  # The gradient plus the intercept, which is 0 for free samples.
 
 
+class Tableau(NamedTuple):
+    live: Sweeps
+    frozen: Sweeps
+    frozen_rows: Floats
+    frozen_ready: Bools
+    order: Ints
+
+
+def make_tableau(updates: int, width: int) -> Tableau:
+    live, frozen = (
+        Sweeps(aligned(updates, width), aligned(updates), np.zeros(3, np.int64), *aligned(3, width)) for _ in range(2)
+    )
+    return Tableau(live, frozen, aligned(width, width), np.zeros(width, np.bool_), np.zeros(width + 1, np.int64))
+
+
+@step(forceinline=True)
+def _swept_row(sweeps: Sweeps, dual: Dual, source: Floats, sample: int, row: Floats) -> None:
+    updates, factors, unswept, picked, weights = (
+        sweeps.updates,
+        sweeps.factors,
+        sweeps.unswept,
+        dual.picked,
+        dual.weights,
+    )
+    own = unswept[sample]
+    for at in eights(len(row)):
+        store(row, at, load(source, (sample, at)) * load(unswept, at) * own)
+    used = np.uint64(0)
+    for update in ones(sweeps.counts[UPDATES]):
+        weight = updates[update, np.uint64(sample)] * factors[update]
+        picked[used], weights[used] = update, weight
+        used += np.uint64(weight != 0)
+    add_rows(row, updates, picked, weights, np.int64(used))
+
+
 @step
 def tableau_row(tableau: Tableau, dual: Dual, gram: Gram, sample: int, row: Floats) -> None:
     need_row(gram, sample)
-    unswept, count = tableau.unswept[sample], tableau.counts[UPDATES]
-    for at in range(0, len(row), LANES):
-        store(row, at, load(gram.rows, (sample, at)) * load(tableau.unswept, at) * unswept)
-    used = 0
-    for update in range(count):
-        weight = tableau.updates[update, sample] * tableau.factors[update]
-        dual.picked[used], dual.weights[used] = update, weight
-        used += weight != 0
-    add_rows(row, tableau.updates, dual.picked, dual.weights, used)
+    stacked = tableau.live.counts[STACKED]
+    if stacked and not tableau.frozen_ready[sample]:
+        _swept_row(tableau.frozen, dual, gram.rows, sample, tableau.frozen_rows[sample])
+        tableau.frozen_ready[sample] = True
+    _swept_row(tableau.live, dual, tableau.frozen_rows if stacked else gram.rows, sample, row)
 
 
 @step
-def sweep(tableau: Tableau, sample: int) -> None:
+def sweep(live: Sweeps, sample: int) -> None:
     """Make a bound sample free, or a free one bound. Its row must be in the next place of `updates`."""
-    count = tableau.counts[UPDATES]
+    updates, count, column = live.updates, np.uint64(live.counts[UPDATES]), np.uint64(sample)
     # The new update holds all of the sample's row and column.
-    for update in range(count):
-        tableau.updates[update, sample] = 0.0
-    tableau.unswept[sample] = tableau.residual[sample] = 0.0
-    tableau.factors[count], tableau.swept[count] = -1 / tableau.updates[count, sample], sample
-    change = -1 if tableau.free[sample] else 1
-    tableau.updates[count, sample] = -change
-    tableau.free[sample] += change
-    tableau.counts[FREE] += change
-    tableau.counts[UPDATES] += 1
+    for update in ones(count):
+        updates[update, column] = 0.0
+    live.unswept[column] = live.residual[column] = 0.0
+    live.factors[count] = -1 / updates[count, column]
+    change = -1 if live.free[column] else 1
+    updates[count, column] = -change
+    live.free[column] += change
+    live.counts[FREE] += change
+    live.counts[UPDATES] += 1
 
 
 @step
-def anchor(tableau: Tableau, gram: Gram, sample: int) -> None:
-    """Start again with one free sample, which sets the intercept."""
+def restart(live: Sweeps, dual: Dual, gram: Gram) -> None:
+    """Take up a beta from another kernel or none, with no sample free."""
+    fill(dual.lower, -HUGE)
+    fill(dual.upper, HUGE)
+    refresh(dual, gram)
+    copy(dual.gradient, live.residual)
+    fill(live.free, 0.0)
+    live.counts[FREE] = live.counts[UPDATES] = 0
+
+
+@step
+def anchor(live: Sweeps, gram: Gram, sample: int) -> None:
+    """Start again from the kernel with one free sample, which sets the intercept."""
     need_row(gram, sample)
-    diagonal, shift = gram.rows[sample, sample], tableau.residual[sample]
-    fill(tableau.free, 0.0)
-    fill(tableau.unswept, 1.0)
-    tableau.counts[UPDATES] = tableau.counts[FREE] = tableau.counts[INTACT] = 0
-    for at in range(0, len(tableau.free), LANES):
-        store(tableau.residual, at, load(tableau.residual, at) - shift)
-        store(tableau.updates, (0, at), load(gram.rows, (sample, at)))
-        store(tableau.updates, (1, at), 1.0 - load(gram.rows, (sample, at)) * (1 / diagonal))
-    sweep(tableau, sample)
-    tableau.updates[1, sample], tableau.factors[1] = 1 / diagonal, diagonal
-    tableau.counts[UPDATES] = 2
+    diagonal, shift = gram.rows[sample, sample], live.residual[sample]
+    fill(live.free, 0.0)
+    fill(live.unswept, 1.0)
+    live.counts[UPDATES] = live.counts[FREE] = live.counts[STACKED] = 0
+    for at in eights(len(live.free)):
+        store(live.residual, at, load(live.residual, at) - shift)
+        store(live.updates, (0, at), load(gram.rows, (sample, at)))
+        store(live.updates, (1, at), 1.0 - load(gram.rows, (sample, at)) * (1 / diagonal))
+    sweep(live, sample)
+    live.updates[1, sample], live.factors[1] = 1 / diagonal, diagonal
+    live.counts[UPDATES] = 2
 
 
 @step
 def compact(tableau: Tableau, dual: Dual, gram: Gram) -> None:
     """Sweep the free samples afresh, which drops the updates of those that came and went."""
-    count = 0
-    for sample in range(len(tableau.free)):
-        tableau.swept[count + 1] = sample
-        count += tableau.free[sample] != 0
-    anchor(tableau, gram, tableau.swept[1])
-    for position in range(2, count + 1):
-        sample, row = tableau.swept[position], tableau.updates[tableau.counts[UPDATES]]
+    live, count = tableau.live, 0
+    for sample in ones(len(live.free)):
+        tableau.order[count] = sample
+        count += live.free[sample] != 0
+    anchor(live, gram, tableau.order[0])
+    for position in ones(count - 1):
+        sample, row = tableau.order[position + 1], live.updates[live.counts[UPDATES]]
         tableau_row(tableau, dual, gram, sample, row)
         if row[sample] > SINGULAR * gram.rows[sample, sample]:
-            sweep(tableau, sample)
-
-
-@step(forceinline=True)
-def _copy_summary(source: Tableau, destination: Tableau, first_update: int) -> None:
-    for update in range(first_update, source.counts[UPDATES]):
-        copy(source.updates[update], destination.updates[update])
-        destination.factors[update] = source.factors[update]
-    copy(source.free, destination.free)
-    copy(source.unswept, destination.unswept)
-    copy(source.residual, destination.residual)
-    destination.counts[UPDATES], destination.counts[FREE] = source.counts[UPDATES], source.counts[FREE]
+            sweep(live, sample)
 
 
 @step
-def save(tableau: Tableau, saved: Tableau) -> None:
-    _copy_summary(tableau, saved, 0)
-    tableau.counts[INTACT] = tableau.counts[UPDATES]
+def freeze(tableau: Tableau) -> None:
+    live, frozen = tableau.live, tableau.frozen
+    for update in ones(live.counts[UPDATES]):
+        copy(live.updates[update], frozen.updates[update])
+        frozen.factors[update] = live.factors[update]
+    copy(live.free, frozen.free)
+    copy(live.unswept, frozen.unswept)
+    copy(live.residual, frozen.residual)
+    frozen.counts[UPDATES], frozen.counts[FREE] = live.counts[UPDATES], live.counts[FREE]
+    for sample in ones(len(live.free)):
+        tableau.frozen_ready[sample] = False
 
 
 @step
-def restore(tableau: Tableau, saved: Tableau) -> None:
-    """Undo everything since `save`. In the intact updates, only the columns of samples swept since then differ."""
-    intact = tableau.counts[INTACT]
-    for later in range(intact, tableau.counts[UPDATES]):
-        sample = tableau.swept[later]
-        for update in range(intact):
-            tableau.updates[update, sample] = saved.updates[update, sample]
-    _copy_summary(saved, tableau, intact)
-    tableau.counts[INTACT] = tableau.counts[UPDATES]
+def thaw(tableau: Tableau) -> None:
+    """Go back to the frozen solution."""
+    live, frozen = tableau.live, tableau.frozen
+    copy(frozen.free, live.free)
+    copy(frozen.residual, live.residual)
+    fill(live.unswept, 1.0)
+    live.counts[UPDATES], live.counts[FREE], live.counts[STACKED] = 0, frozen.counts[FREE], 1
