@@ -1,0 +1,1 @@
+"""The report's figures. Each function returns a block for the page."""

@@ -1,0 +1,1 @@
+"""The report's sections: which tables, figures and words go where."""

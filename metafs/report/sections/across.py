@@ -1,0 +1,138 @@
+"""Methods by datasets, for ranked sets that share their validation, seeds and budget."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+from statistics import fmean
+
+import numpy as np
+
+from metafs.report import statistics
+from metafs.report.blocks import Block, Cell, Table, Text
+from metafs.report.plots import ranks
+from metafs.report.ranking import Entry, RankedSet, grouped
+from metafs.report.sections import verdicts
+from metafs.report.sections.columns import Column, columns
+from metafs.report.wording import count, listed, p_value
+
+_MOST_COLUMNS = 24
+
+
+def across_blocks(name: str, sets: Sequence[RankedSet], numbers: Mapping[str, int]) -> list[Block]:
+    """Findings first. `numbers` orders the methods, the control first."""
+    grid = {ranked: {entry.method: entry for entry in ranked.entries} for ranked in sets}
+    methods = sorted({method for entries in grid.values() for method in entries}, key=numbers.__getitem__)
+    words, tests = _tests(name, grid, methods)
+    tables = [_table(name, column, grid, methods, i == 0) for i, column in enumerate(columns(sets[0].validated))]
+    return [*words, tables[0], *tests, *tables[1:]]
+
+
+def _table(
+    name: str, column: Column, grid: Mapping[RankedSet, Mapping[str, Entry]], methods: Sequence[str], ranks: bool
+) -> Table:
+    def cell(ranked: RankedSet, method: str) -> Cell | None:
+        entry = grid[ranked].get(method)
+        found = entry and column.cell(entry)
+        best = ranks and entry and len(ranked.entries) > 1 and entry.score >= ranked.entries[0].score - 1e-12
+        return replace(found, strong=True) if found and best else found
+
+    datasets = [ranked.dataset for ranked in grid]
+    rows: list = [[method, *(cell(ranked, method) for ranked in grid)] for method in methods]
+    header = ["Method", *datasets]
+    if len(datasets) > max(_MOST_COLUMNS, len(methods)):
+        header, *rows = map(list, zip(["Dataset", *datasets], *rows, strict=True))
+    caption = column.meaning + " The best on each dataset is in bold." * (ranks and len(methods) > 1)
+    return Table(f"{name}-{column.name}", column.title, header, rows, caption)
+
+
+def _tests(
+    name: str, grid: Mapping[RankedSet, Mapping[str, Entry]], everyone: Sequence[str]
+) -> tuple[list[Block], list[Block]]:
+    methods, sets = _complete_block(grid, everyone)
+    if len(methods) < 2:
+        return [Text("No two methods share two datasets here, so there is no test across datasets.")], []
+    cohorts = list(grouped(sets, _cohort).values())
+    words: list[Block] = [
+        Text(f"{listed([one.dataset for one in same])} hold the same patients, so the tests count their mean once.")
+        for same in cohorts
+        if len(same) > 1
+    ]
+    missing = [method for method in everyone if method not in set(methods)]
+    missing += [ranked.dataset for ranked in grid if ranked not in set(sets)]
+    if missing:
+        words.append(Text(f"The tests need every method on every dataset, so they leave out {listed(missing)}."))
+    if len(cohorts) < 2:
+        return [Text("One cohort is too few for any test across datasets.", "caution"), *words], []
+
+    scores = np.array([[fmean(grid[one][method].score for one in same) for method in methods] for same in cohorts])
+    overall, contrasts = statistics.across_datasets(scores)
+    rejected = contrasts[0].differs if len(methods) == 2 else overall.p < statistics.ALPHA
+    words[:0] = _findings(sets[0].score_name, methods, len(cohorts), overall, contrasts)
+    gains = (scores[:, 1:] - scores[:, :1]).round(10)
+    rows: list = [[methods[0], overall.ranks[0], 100 * scores[:, 0].mean(), None, None, None, None, "control"]]
+    for i, contrast in enumerate(contrasts):
+        record = " / ".join(str(np.count_nonzero(np.sign(gains[:, i]) == sign)) for sign in (1, 0, -1))
+        figures = overall.ranks[i + 1], 100 * scores[:, i + 1].mean(), 100 * contrast.gain
+        rows.append([methods[i + 1], *figures, record, contrast.p, contrast.holm, verdicts.outcome(contrast)])
+    table = Table(
+        f"{name}-tests",
+        f"Against {methods[0]}, across datasets",
+        ["Method", "Mean rank", "Mean (%)", "Difference (points)", "Wins / ties / losses", "p", "p (Holm)", "Verdict"],
+        sorted(rows, key=lambda row: row[1]),
+        f"Wilcoxon's exact signed-rank test on {sets[0].score_name}, with Holm's correction, at the 5% level.",
+        {"Mean rank": ".2f", "Mean (%)": ".1f", "Difference (points)": "+.1f", "p": ".3f", "p (Holm)": ".3f"},
+    )
+    critical = statistics.critical_difference(len(methods), len(cohorts))
+    return words, [table, ranks.critical_difference(name, methods, overall.ranks, critical, rejected)]
+
+
+def _findings(
+    score: str,
+    methods: Sequence[str],
+    datasets: int,
+    overall: statistics.Friedman,
+    contrasts: list[statistics.Contrast],
+) -> list[Block]:
+    text = f"Over {datasets} independent datasets, by {score}, "
+    pairs = verdicts.against_control(methods[0], methods[1:], contrasts)
+    friedman = f"Friedman's statistic {overall.statistic:.2f}, {p_value(overall.p)} by permutation"
+    if len(methods) == 2:
+        text += f"{pairs} (Wilcoxon, {p_value(contrasts[0].p)})."
+    elif overall.p < statistics.ALPHA:
+        text += f"the methods differ ({friedman}). By Wilcoxon's test with Holm's correction, {pairs}."
+    else:
+        text += f"the {len(methods):,} methods cannot be told apart ({friedman})."
+    found: list[Block] = [Text(text, "finding")]
+    if datasets < (needed := statistics.datasets_needed(len(methods))):
+        found.append(
+            Text(
+                f"Too few datasets for Wilcoxon's test ever to reject: with {count(len(methods), 'method')} it takes "
+                f"{needed} independent datasets, even if one method wins on all, and there are {datasets}. This is no "
+                "evidence that the methods are equal.",
+                "caution",
+            )
+        )
+    return found
+
+
+def _complete_block(
+    grid: Mapping[RankedSet, Mapping[str, Entry]], everyone: Sequence[str]
+) -> tuple[list[str], list[RankedSet]]:
+    """The largest gapless block of methods by datasets that one dataset's or one method's runs mark out."""
+    has = np.array([[method in entries for method in everyone] for entries in grid.values()])
+    choices = [*np.unique(has, axis=0), *(has[rows].all(axis=0) for rows in np.unique(has.T, axis=0))]
+
+    def size(chosen: np.ndarray) -> tuple[int, int]:
+        datasets = int(has[:, chosen].all(axis=1).sum())
+        return (int(chosen.sum()) * datasets if min(chosen.sum(), datasets) > 1 else 0), datasets
+
+    chosen = max(choices, key=size)
+    if not size(chosen)[0]:
+        return [], []
+    complete = has[:, chosen].all(axis=1)
+    return list(compress(everyone, chosen)), list(compress(grid, complete))
+
+
+def _cohort(ranked: RankedSet) -> str:
+    datasets = [run.result["dataset"] for entry in ranked.entries for run in entry.runs]
+    return next((data["cohort"] for data in datasets if data["cohort"]), datasets[0]["checksum"])
