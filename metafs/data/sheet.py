@@ -56,6 +56,11 @@ def join(study: Study, sheet: Sheet) -> list[bool]:
             f"there are {counted(len(study.X), 'sample')}, but {sheet.name} lists {listed:,}, "
             "and they share no identifiers to join on."
         )
+    elif shuffled := _shuffled_numbers(columns):
+        raise MetafsError(
+            f"the matrix does not name its samples, and '{shuffled}' in {sheet.name} numbers them out of order. "
+            "Add identifiers to the matrix, or put the sheet in the matrix's order and remove that column."
+        )
     else:
         rows = list(range(listed))
         study.notes.append(f"Joined {sheet.name} by position, as they share no identifiers.")
@@ -90,7 +95,7 @@ def _match(study: Study, columns: dict[str, list[str]]) -> tuple[str | None, lis
                 ):
                     continue
                 known = set(cells) - {""}
-                rank = (sum(cell in known for cell in wanted), own_name is None, vocabulary.is_sample_id(name))
+                rank = (sum(cell in known for cell in wanted), own_name is None, _is_sample_heading(name))
                 if rank[0] and (best is None or rank > best[0]):
                     best = (rank, name, wanted, cells)
     if best is None:
@@ -103,6 +108,20 @@ def _match(study: Study, columns: dict[str, list[str]]) -> tuple[str | None, lis
         if first != row and any(folded(other[first]) != folded(other[row]) for other in columns.values()):
             raise MetafsError(f"the sample sheet lists '{columns[name][row]}' twice, with different entries.")
     return name, [row_of.get(cell) for cell in wanted]
+
+
+def _is_sample_heading(name: str) -> bool:
+    return vocabulary.is_sample_id(name) and not vocabulary.is_row_number(name)
+
+
+def _shuffled_numbers(columns: dict[str, list[str]]) -> str | None:
+    """A column of sample numbers out of order, which may or may not count the matrix's rows."""
+    for name, cells in columns.items():
+        if _is_sample_heading(name) and all(map(str.isdecimal, cells)):
+            numbers = list(map(int, cells))
+            if numbers != sorted(numbers) and len(set(numbers)) == len(numbers) >= max(numbers):
+                return name
+    return None
 
 
 def _identifies(name: str, cells: list[str]) -> bool:

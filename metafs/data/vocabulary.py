@@ -77,8 +77,10 @@ def is_field(name: str, among_phrases: bool = False) -> bool:
     if _PLAIN_GENE.fullmatch(name):  # nearly every name, so it is tried first
         return False
     words = tokens(name)
+    if _TALLY.fullmatch(name):
+        return True
     if _ANY_FIELD.isdisjoint(words):
-        return bool(_TALLY.fullmatch(name) or _RUN_TOGETHER.fullmatch(name))
+        return bool(_RUN_TOGETHER.fullmatch(name))
     if _GENE_TEXT.search(name) or re.fullmatch(r"[A-Za-z]{1,3}[-.]\d+[A-Z]?", name):  # OS-9, BMI-1
         return False
     if len(words) == 1:
@@ -114,6 +116,10 @@ def is_patient(name: str) -> bool:
 
 def is_sample_id(name: str) -> bool:
     return set(tokens(name)) <= _SAMPLE | _IDENTIFIER and (name.isascii() or bool(tokens(name)))
+
+
+def is_row_number(name: str) -> bool:
+    return set(tokens(name)) <= {"row", "index", "unnamed", "0", "no", "nr", "num", "number"}
 
 
 def names_samples(name: str) -> bool:

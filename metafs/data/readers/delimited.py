@@ -30,7 +30,7 @@ class Table:
         head = _head(lines)
         if not head:
             raise MetafsError("the table is empty.")
-        self.separator = separator or _separator([line for _, line in head])
+        self.separator = separator or _separator([line for _, line in head if line[0] != "#"] or [head[0][1]])
         self.notes: list[str] = []
         self._quote = quote
         self._rows = self._unquoted(chain(head, lines))
@@ -112,7 +112,8 @@ class Table:
     def _find_header(self, looked_at: int) -> list[str]:
         head = list(islice(self._rows, looked_at))
         lengths = [line.rstrip(f"{self.separator} ").count(self.separator) + 1 for _, line in head]
-        width = median_high(lengths[len(head) // 2 :])
+        body = [length for length, (_, line) in zip(lengths, head, strict=True) if line[:1] != "#"] or lengths
+        width = median_high(body[len(body) // 2 :])
         check_shape(1, max(lengths))
         index = next((i for i in range(len(head) - 1) if not self._is_title(head, i, lengths[i], width)), len(head) - 1)
         header, below = self._split(head[index][1])[: lengths[index]], head[index + 1 :]
@@ -133,7 +134,7 @@ class Table:
         number, line = head[index]
         filled = sum(bool(cell.strip()) for cell in line.split(self.separator))
         if length >= width:
-            return width > 3 and 2 * filled < width - 1
+            return (width > 3 and 2 * filled < width - 1) or (line[0] == "#" and head[index + 1][1][:1] == "#")
         stands_apart = head[index + 1][0] > number + 1 and length < 5
         return 2 * filled <= width or line.startswith("#") or stands_apart
 
