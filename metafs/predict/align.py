@@ -5,32 +5,36 @@ from dataclasses import replace
 import numpy as np
 
 from metafs.api import Floats, Ints
-from metafs.core.preprocess import Preprocess
+from metafs.core.preprocess import FittedPreprocess, Preprocess
+from metafs.data.messages import listing
 from metafs.errors import MetafsError
-from metafs.predict.matching import Matched, listing
+from metafs.predict.matching import Matched
 from metafs.predict.panel import Panel
-from metafs.predict.profile import known_mean
+from metafs.predict.profile import known_mean, z_scores
 
 # Counts per million of a few marker genes would follow the markers, not the sequencing depth.
 _GENES_FOR_DEPTH = 100
 
 
+def fitted_to(X: Floats, samples: str) -> FittedPreprocess:
+    """The steps that put this matrix on a log scale."""
+    steps = Preprocess.from_values({"transform": "auto", "samples": samples}).fit(X)[0]
+    few_counts = steps.transform == "log_cpm" and X.shape[1] < _GENES_FOR_DEPTH
+    return replace(steps, transform="asinh") if few_counts else steps
+
+
 def own_levels(panel: Panel, cohort: Matched) -> Floats:
     """The panel's genes after the transform that suits this cohort, which need not be the training one."""
     trained = panel.preprocess
-    steps = Preprocess.from_values({"transform": "auto", "samples": trained.samples}).fit(cohort.X)[0]
+    steps = fitted_to(cohort.X, trained.samples)
     if steps.scale == trained.scale and trained.transform == "none":
         steps = replace(steps, transform="none")
-    elif steps.transform == "log_cpm" and len(cohort.genes) < _GENES_FOR_DEPTH:
-        steps = replace(steps, transform="asinh")
     return cohort.levels(steps, panel.genes)
 
 
 def standardised(panel: Panel, values: Floats) -> Floats:
     """Each gene with the training mean and spread. This ranks samples well, but assumes the training class mix."""
-    centred = values - known_mean(values)
-    spread = np.sqrt(known_mean(centred**2))
-    return centred / np.where(spread > 1e-12, spread, 1.0) * panel.levels.std(axis=0) + panel.levels.mean(axis=0)
+    return z_scores(values) * panel.levels.std(axis=0) + panel.levels.mean(axis=0)
 
 
 def aligned(panel: Panel, values: Floats, rows: Ints, codes: Ints) -> Floats:

@@ -1,18 +1,18 @@
 """The command lines of predict and explain: paths first, then key=value. A value is taken as typed."""
 
+import gzip
 import os
 import re
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from metafs.api import Field
 from metafs.api.plugin import Parameters
 from metafs.errors import MetafsError
 
-_Keys = TypeVar("_Keys", bound=Parameters)
 _ASSIGNMENT = re.compile(r"(?:--)?([A-Za-z_][\w.]*)=(.*)", re.DOTALL)
+_LISTS = ("exclude", "include", "classes")
 
 
 class DataKeys(Parameters):
@@ -22,10 +22,15 @@ class DataKeys(Parameters):
     exclude: str | None = Field(None, description="columns that are not genes")
     classes: str | None = Field(None, description="use only the samples of these classes")
     platform: str | None = Field(None, description="a table of probes and their gene symbols")
+    include: str | None = Field(None, description="columns that are genes, though they look clinical")
+    genes_in: str | None = Field(None, description="rows or columns, where the table leaves doubt")
+    sheet: str | None = Field(None, description="the name or number of a workbook's sheet")
+    layer: str | None = Field(None, description="an AnnData layer, or the matrix of a MATLAB file")
+    decimal: str | None = Field(None, description="point or comma, where the numbers leave doubt")
 
     def for_loading(self) -> dict[str, Any]:
         given = {key: value for key in DataKeys.fields() if (value := getattr(self, key)) is not None}
-        return {key: items(value) if key in ("exclude", "classes") else value for key, value in given.items()}
+        return {key: items(value) if value.startswith("[") and key in _LISTS else value for key, value in given.items()}
 
 
 def items(value: str) -> list[str]:
@@ -38,9 +43,11 @@ def items(value: str) -> list[str]:
 
 def read_text(path: str) -> str:
     try:
-        return Path(path).expanduser().read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise MetafsError(f"Cannot read {path}: {error.strerror}.") from None
+        opener = gzip.open if path.endswith(".gz") else open
+        with opener(os.path.expanduser(path), "rt", encoding="utf-8-sig") as file:
+            return str(file.read())
+    except (OSError, EOFError) as error:
+        raise MetafsError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
     except UnicodeDecodeError:
         raise MetafsError(f"{path} is not plain text in UTF-8.") from None
 
@@ -58,7 +65,7 @@ def help_text(usage: str, keys: type[Parameters]) -> str:
     return "\n".join([usage, "Keys:", *lines])
 
 
-def parse(argv: Sequence[str], keys: type[_Keys]) -> tuple[list[str], _Keys]:
+def split_arguments(argv: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
     positional, values = [], {}
     for argument in argv:
         assignment = _ASSIGNMENT.fullmatch(argument)
@@ -71,4 +78,4 @@ def parse(argv: Sequence[str], keys: type[_Keys]) -> tuple[list[str], _Keys]:
             raise MetafsError(f"Unknown option '{argument}'. Settings are written key=value; --help lists them.")
         else:
             positional.append(argument)
-    return positional, keys.from_values(values)
+    return positional, values

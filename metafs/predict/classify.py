@@ -8,9 +8,10 @@ import numpy as np
 
 from metafs.api import Bools, Floats, Ints
 from metafs.data import Dataset
+from metafs.data.messages import listing
 from metafs.errors import MetafsError
 from metafs.predict.align import aligned, own_levels, standardised
-from metafs.predict.matching import listing, match, trained_on
+from metafs.predict.matching import match, trained_on
 from metafs.predict.panel import Panel
 from metafs.predict.scale import check_scale
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from metafs.api import Field
 from metafs.errors import MetafsError
 from metafs.files import write_whole
-from metafs.predict.arguments import DataKeys, help_text, parse, wants_help
+from metafs.predict.arguments import DataKeys, help_text, split_arguments, wants_help
 
 USAGE = """\
 Usage: python -m metafs predict RUN_DIR DATA [key=value ...]
@@ -30,7 +30,8 @@ def main(argv: Sequence[str]) -> int:
     if wants_help(argv):
         print(help_text(USAGE, Keys))
         return 0
-    paths, keys = parse(argv, Keys)
+    paths, values = split_arguments(argv)
+    keys = Keys.from_values(values)
     if len(paths) != 2:
         raise MetafsError("predict takes a run's folder and a data file: python -m metafs predict RUN_DIR DATA")
     if keys.reference_class and not keys.reference:
@@ -51,7 +52,7 @@ def _predict(run: Path, source: str, keys: Keys) -> None:
     panel = read_panel(path)
     positive = None if keys.positive is None else class_code(panel, keys.positive)
     cohort = load_cohort(source, genes=panel.needs, **keys.for_loading())
-    if panel.label in cohort.annotations and keys.label is None:
+    if panel.label in cohort.annotations and keys.label is None and cohort.label != panel.label:
         cohort = load_cohort(source, genes=panel.needs, label=panel.label, **keys.for_loading())
     references = read_references(panel, cohort, keys.reference, keys.reference_class) if keys.reference else None
     outcome = Outcome.of(panel, cohort, classify(panel, cohort, references), positive)

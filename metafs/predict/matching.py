@@ -9,6 +9,7 @@ import numpy as np
 from metafs.api import Bools, Floats, Ints
 from metafs.core.preprocess import FittedPreprocess
 from metafs.data import Dataset
+from metafs.data.messages import listing
 from metafs.errors import MetafsError
 from metafs.predict.panel import Panel
 from metafs.predict.profile import levels
@@ -24,10 +25,6 @@ def positions(wanted: Sequence[str], among: Sequence[str]) -> Ints:
     uses, asked = (Counter(name.casefold() for name in set(names)) for names in (among, wanted))
     loose = {key: place for name, place in exact.items() if uses[key := name.casefold()] == asked[key] == 1}
     return np.array([exact.get(name, loose.get(name.casefold(), ABSENT)) for name in wanted], dtype=np.int64)
-
-
-def listing(names: Sequence[str], most: int = 20) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import numpy as np
 from metafs.api import Bools
 from metafs.core.intervals import Estimate
 from metafs.data import Dataset
+from metafs.data.messages import listing
 from metafs.files import csv_text
 from metafs.predict.classify import WITHHELD, Prediction
-from metafs.predict.matching import ABSENT, listing, positions
+from metafs.predict.matching import ABSENT, positions
 from metafs.predict.panel import Panel
 from metafs.predict.performance import performance, usual_positive
 
@@ -35,7 +36,7 @@ class Outcome:
         truth = np.array([positions([label], panel.classes)[0] for label in cohort.y.tolist()])
         judged, remarks = _judged(panel, cohort, prediction, truth)
         units = cohort.samples if cohort.groups is None else cohort.groups
-        columns = (column[judged] for column in (truth, prediction.codes, prediction.scores, units))
+        columns: Any = (column[judged] for column in (truth, prediction.codes, prediction.scores, units))
         figures = performance(panel.classes, positive, *columns)
         majority = float(np.bincount(truth[judged]).max() / judged.sum()) if judged.any() else None
         return cls(panel, cohort, prediction, positive, judged, figures, majority, remarks)

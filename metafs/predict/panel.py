@@ -41,7 +41,7 @@ class Panel:
     symbols: list[str]
     needs: list[str]  # the panel's genes, or all that per-sample normalisation was taken over
     classes: list[str]
-    label: str | None  # the class column that the user named in training
+    label: str | None  # the training data's class column
     preprocess: FittedPreprocess
     classifier: dict[str, Any]
     seed: int
@@ -110,7 +110,7 @@ def panel_text(analysis: "Analysis", data: "Dataset", config: Mapping[str, Any])
         symbols=[""] * len(columns) if data.symbols is None else data.symbols[columns].tolist(),
         needs=(data.genes if training.preprocess.needs_all_genes else data.genes[columns]).tolist(),
         classes=np.unique(data.y).tolist(),
-        label=None if config.get("label") is None else str(config["label"]),
+        label=data.label or config.get("label"),
         preprocess=training.preprocess.only(places),
         classifier={"name": classifier.name, **to_jsonable_python(classifier.values())},
         seed=training.recipe.settings.seed % 2**31,
@@ -152,9 +152,11 @@ def read_panel(path: Path) -> Panel:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise MetafsError(f"{path} has format {stored['format']}, from a newer metafs; upgrade to read it.")
-        steps = {key: np.array(v, float) if isinstance(v, list) else v for key, v in stored["preprocess"].items()}
+        steps: dict[str, Any] = {
+            key: np.array(v, float) if isinstance(v, list) else v for key, v in stored["preprocess"].items()
+        }
         shape, seen = (len(stored["y"]), len(stored["genes"])), stored["witnesses"]
-        arrays = {
+        arrays: dict[str, Any] = {
             "preprocess": FittedPreprocess(**steps),
             "X": np.frombuffer(base64.b64decode(stored["X"]), "<f8").reshape(shape).copy(),
             "y": np.array(stored["y"], np.int64),

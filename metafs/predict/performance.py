@@ -1,5 +1,6 @@
 """How well predictions agree with known classes, with 95% intervals."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,11 +15,14 @@ from metafs.predict.classify import WITHHELD
 _HEALTHY = ("normal", "control", "healthy", "benign", "negative", "non", "adjacent", "untreated", "no")
 
 
+def healthy_class(classes: Sequence[str]) -> int | None:
+    """Of two classes, the one whose name means healthy, if just one does."""
+    healthy = [any(word in _HEALTHY for word in re.split(r"[\W_]+", name.casefold())) for name in classes]
+    return healthy.index(True) if sorted(healthy) == [False, True] else None
+
+
 def usual_positive(classes: Sequence[str]) -> int:
-    """Of two classes, the one whose name does not mean healthy; else the second."""
-    healthy = [name.casefold().replace("_", " ").replace("-", " ").split() for name in classes]
-    first, second = (any(word in _HEALTHY for word in words) for words in healthy)
-    return 0 if second and not first else 1
+    return 0 if healthy_class(classes) == 1 else 1
 
 
 def performance(

@@ -57,3 +57,9 @@ def known_mean(values: Floats) -> Floats:
     """Each column's mean over its known values; NaN where it has none."""
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
+
+
+def z_scores(values: Floats) -> Floats:
+    centred = values - known_mean(values)
+    spread = np.sqrt(known_mean(centred**2))
+    return centred / np.where(spread > 1e-12, spread, np.inf)

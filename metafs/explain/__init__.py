@@ -1,0 +1,1 @@
+"""From a panel to biology: expression by class, survival, co-expression and enrichment."""

@@ -1,0 +1,46 @@
+"""The keys of `metafs explain`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from metafs.api import Field
+from metafs.errors import MetafsError
+from metafs.predict.arguments import DataKeys
+
+
+class Keys(DataKeys):
+    dataset: str | None = Field(None, description="the expression data; by default the run's, read as the run read it")
+    confirm: str | None = Field(None, description="a second cohort; confirm.label= and so on are its data keys")
+    survival: str | None = Field(
+        None, description="a cohort with follow-up, by default the dataset; survival.samples= and so on are its keys"
+    )
+    time: str | None = Field(None, description="the column of survival times, or DEATH_COLUMN,FOLLOW_UP_COLUMN")
+    event: str | None = Field(None, description="the column that says whether the event happened")
+    event_value: str | None = Field(None, description="the value(s) in it that mean the event, such as 2 or Dead")
+    gmt: str | None = Field(None, description="gene sets to test: one or more GMT files, joined by commas")
+    top: int = Field(150, ge=1, le=2000, description="genes in each co-expression list (150)")
+    correlation: Literal["positive", "absolute"] = Field(
+        "positive", description="rank co-expression by positive (default) or absolute correlation"
+    )
+    positive: str | None = Field(None, description="the class whose fold change is shown")
+    out: str | None = Field(None, description="a folder or .html file for a page of its own")
+
+
+@dataclass(frozen=True)
+class Request:
+    keys: Keys
+    confirm: DataKeys
+    survival: DataKeys
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
+        own, cohorts = dict(values), {}
+        for name in ("confirm", "survival"):
+            prefix = f"{name}."
+            dotted = {key.removeprefix(prefix): own.pop(key) for key in values if key.startswith(prefix)}
+            cohorts[name] = DataKeys.from_values(dotted, prefix)
+        request = cls(Keys.from_values(own), **cohorts)
+        if request.confirm.for_loading() and not request.keys.confirm:
+            raise MetafsError("Keys that start with confirm. need the second cohort itself: confirm=FILE.")
+        return request

@@ -1,0 +1,124 @@
+"""The report's sections on co-expressed genes, and on the gene sets that they fill."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metafs.api import Ints
+from metafs.explain import plots
+from metafs.explain.coexpression import closest, spearman
+from metafs.explain.cohort import Cohort
+from metafs.explain.enrichment import Enriched, Library
+from metafs.report.blocks import Block, Section, Table, Text
+
+_ENRICHMENT = "Enrichment"
+_SETS_DRAWN, _LISTS_DRAWN = 25, 24
+_ROWS_BEYOND_SIGNIFICANT = 5000  # shared among the lists
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    columns: list[Ints]  # for each panel gene
+    section: Section
+
+
+def coexpression(cohort: Cohort, top: int, absolute: bool) -> Neighbours:
+    correlations = spearman(cohort.values, cohort.columns)
+    lists = [closest(rho, own, top, absolute) for rho, own in zip(correlations, cohort.columns, strict=True)]
+    identifiers = cohort.data.genes.tolist()
+    symbols = [""] * len(identifiers) if cohort.data.symbols is None else cohort.symbols
+    overview: list[list[Any]] = []
+    rows: list[list[Any]] = []
+    for gene, rho, near in zip(cohort.genes, correlations, lists, strict=True):
+        rows += [[gene.identifier, gene.symbol, i + 1, identifiers[c], symbols[c], rho[c]] for i, c in enumerate(near)]
+        best = ", ".join(symbols[column] or identifiers[column] for column in near[:6])
+        overview.append([gene.title, *(rho[near[[0, -1]]] if len(near) else (None, None)), best])
+    which = "strongest Spearman correlation, of either sign," if absolute else "highest Spearman correlation"
+    finding = (
+        f"For each gene, the {max(map(len, lists)):,} of {len(identifiers):,} with the {which} "
+        f"over the {len(cohort.values):,} samples of {cohort.data.name}."
+    )
+    blocks: list[Block] = [Text(finding, "finding")]
+    if len(set(cohort.data.y.tolist()) - {""}) > 1:
+        blocks.append(Text("The classes are pooled, so genes that differ between them correlate for that reason too."))
+    formats = dict.fromkeys(("first rho", "last rho", "rho"), ".3f")
+    columns = ["panel gene", "panel symbol", "rank", "gene", "symbol", "rho"]
+    blocks += [
+        Table(
+            "coexpression overview",
+            "The closest genes",
+            ["panel gene", "first rho", "last rho", "first in the list"],
+            overview,
+            formats=formats,
+            limit=plots.MOST_DRAWN,
+        ),
+        Table("coexpression", "The full lists", columns, rows, formats=formats, limit=5),
+    ]
+    return Neighbours(lists, Section("Co-expression", blocks))
+
+
+def libraries(cohort: Cohort, paths: list[str]) -> list[Library]:
+    measured = [symbol for symbol, varies in zip(cohort.symbols, cohort.varying, strict=True) if varies]
+    return [Library(path, measured) for path in paths]
+
+
+def enrichment(cohort: Cohort, neighbours: Neighbours, sources: list[Library]) -> Section:
+    if not sources:
+        return Section(_ENRICHMENT, [Text("Skipped: supply gene sets with gmt=FILE.")])
+    measured, longest = int(cohort.varying.sum()), max(map(len, neighbours.columns))
+    if longest > measured / 2:
+        line = (
+            f"Skipped: each list holds {longest} of the {measured} measured genes, so none can stand out from them. "
+            f"Supply a genome-wide matrix with dataset=FILE, or shorter lists with top={max(measured // 4, 1)}."
+        )
+        return Section(_ENRICHMENT, [Text(line)])
+    lists = [[cohort.symbols[column] for column in near] for near in neighbours.columns]
+    named = sum(bool(symbol) and varies for symbol, varies in zip(cohort.symbols, cohort.varying, strict=True))
+    method = (
+        f"Each co-expression list is tested by the hypergeometric distribution. Of {measured:,} measured identifiers "
+        f"that vary, {named:,} have a symbol, and their {len(sources[0].background):,} distinct symbols are the "
+        "background. Co-expressed genes are not independent draws, so read the p-values as a ranking."
+    )
+    parts = [Section(library.name, _library_blocks(cohort, library, library.test(lists))) for library in sources]
+    return Section(_ENRICHMENT, [Text(method), *parts])
+
+
+def _library_blocks(cohort: Cohort, library: Library, results: list[Enriched]) -> list[Block]:
+    rows, total = [], len(library.background)
+    for gene, found in zip(cohort.genes, results, strict=True):
+        kept = max(int(np.sum(found.q < 0.05)), _ROWS_BEYOND_SIGNIFICANT // len(results))
+        for number in np.argsort(found.p, kind="stable")[:kept]:
+            if overlap := found.overlap[number]:
+                size, listed = library.sizes[number], len(found.listed)
+                figures = [overlap, size, listed, overlap * total / (size * listed), found.p[number], found.q[number]]
+                rows.append([gene.title, library.names[number], *figures, " ".join(library.shared(found, number))])
+    rows.sort(key=lambda row: row[6])
+    q = np.array([found.q for found in results]).T
+    finding = (
+        f"{library.matched:,} of the {total:,} measured symbols are in {library.name}, and {len(library.names):,} of "
+        f"its {library.sets_in_file:,} sets hold one. {np.sum(q.min(axis=1) < 0.05):,} set(s) are enriched in at "
+        "least one list, at an adjusted p below 0.05."
+    )
+    if not rows:
+        return [Text(finding, "finding")]
+    table = Table(
+        f"enrichment {library.name}",
+        "Sets by p-value",
+        ["panel gene", "set", "overlap", "set size", "list size", "fold", "p", "adjusted p", "genes"],
+        rows,
+        f"Sizes count measured symbols. Benjamini-Hochberg adjustment is over all {len(library.names):,} sets, for "
+        f"each list. The CSV has each list's best {_ROWS_BEYOND_SIGNIFICANT // len(results):,} overlapping sets and "
+        "all with an adjusted p below 0.05.",
+        {"fold": ".1f", "p": ".2g", "adjusted p": ".2g"},
+        10,
+    )
+    p, overlap = (np.array([getattr(found, key) for found in results]).T for key in ("p", "overlap"))
+    lists = np.sort(np.argsort(p.min(axis=0), kind="stable")[:_LISTS_DRAWN])
+    # Every list shows its best set before any shows its second.
+    by_turns = np.argsort(p[:, lists], axis=0, kind="stable")[:_SETS_DRAWN].ravel()
+    sets = [number for number in dict.fromkeys(by_turns.tolist()) if overlap[number, lists].any()][:_SETS_DRAWN]
+    sets.sort(key=lambda number: p[number].min())
+    names, genes = [library.names[n] for n in sets], [cohort.genes[n].title for n in lists]
+    cells = np.ix_(np.array(sets), lists)
+    return [Text(finding, "finding"), plots.dot_plot(library.name, names, genes, overlap[cells], q[cells]), table]

@@ -1,0 +1,65 @@
+import csv
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from metafs.core.analysis import analyse
+from metafs.core.settings import Recipe, Validation
+from metafs.data import load
+from metafs.predict.command import main
+from metafs.predict.panel import PANEL, panel_text
+
+
+@pytest.fixture(scope="session")
+def simulate():
+    """Log2 values of 120 genes, of which the first six differ between the classes."""
+
+    def make(counts, seed=0, prefix="S"):
+        base = np.random.default_rng(99).uniform(6, 12, 120)
+        labels = np.repeat(list(counts), list(counts.values()))
+        X = base + np.random.default_rng(seed).normal(0, 0.5, (len(labels), 120))
+        X[labels == "tumour", :6] += [2, -2, 2, -2, 2, 2]
+        X[labels == "cyst", :6] += [-2, -2, 2, 2, -2, 0]
+        names = pd.Index([f"{prefix}{i}" for i in range(len(X))], name="sample")
+        return pd.DataFrame(X, names, [f"G{i}" for i in range(120)]).assign(label=labels)
+
+    return make
+
+
+@pytest.fixture
+def train(tmp_path):
+    """Saves the panel of the best-ranked genes, and returns it with the analysis."""
+
+    def run(source, classifier="ridge", genes=4, **preprocess):
+        data = load(source)
+        config = {
+            "optimizer": "none",
+            "prefilter": {"name": "snr", "keep": genes},
+            "fitness": "accuracy",
+            "classifier": classifier,
+            "preprocess": {"samples": "none", **preprocess},
+            "cv": 2,
+        }
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("metafs_plugins.scorers._MODULES", {})  # one evaluation is not worth compiling for
+            analysis = analyse(Recipe.from_config(config), Validation(name="none"), data.X, data.y, n_jobs=1)
+        (tmp_path / PANEL).write_text(panel_text(analysis, data, {}))
+        return analysis
+
+    return run
+
+
+@pytest.fixture
+def predict(tmp_path):
+    """Runs the command on a table, and returns the CSV's rows and the summary."""
+
+    def run(table, *keys):
+        path = tmp_path / "new samples, 2.csv"
+        table.to_csv(path)
+        assert main([str(tmp_path), str(path), f"out={tmp_path / 'out.csv'}", *keys]) == 0
+        with (tmp_path / "out.csv").open(newline="") as file:
+            return list(csv.DictReader(file)), json.loads((tmp_path / "out.summary.json").read_text())
+
+    return run

@@ -1,0 +1,137 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from metafs.errors import MetafsError
+from metafs.predict.command import main
+from metafs.predict.panel import PANEL, read_panel
+from metafs.predict.performance import auc, usual_positive
+
+TWO = {"normal": 20, "tumour": 20}
+
+
+@pytest.mark.parametrize("classifier", ["ridge", "knn", "svm", "nb", "lda", "dt"])
+@pytest.mark.parametrize("counts", [TWO, {**TWO, "cyst": 15}])
+def test_answers_are_those_of_the_estimator(simulate, train, predict, classifier, counts):
+    analysis, new = train(simulate(counts), classifier), simulate(counts, 1, "N")
+    training = analysis.training
+    model = training.estimator(len(training.y))[0].fit(training.X, training.y)
+    values = training.preprocess.apply(new.drop(columns="label").to_numpy(), training.columns)
+    rows, summary = predict(new)
+    assert summary["warnings"] == []
+    if classifier != "dt":  # its ties are broken by the seed
+        assert [row["predicted"] for row in rows] == np.array(sorted(counts))[model.predict(values)].tolist()
+    if classifier in ("knn", "nb", "lda"):
+        assert [float(row["probability_tumour"]) for row in rows] == pytest.approx(model.predict_proba(values)[:, -1])
+    assert summary["figures"]["accuracy"]["value"] == np.mean([row["predicted"] == row["label"] for row in rows])
+
+
+@pytest.mark.parametrize("preprocess", [{}, {"samples": "center"}, {"samples": "standard", "genes": 3}])
+def test_alone_reordered_and_among_extra_genes_as_in_a_batch(simulate, train, predict, preprocess):
+    train(simulate(TWO), **preprocess)
+    new = simulate(TWO, 1, "N").drop(columns="label")
+    batch, _ = predict(new)
+    assert predict(new.iloc[:, ::-1].assign(EXTRA=new["G9"] * 1.5))[0] == batch
+    assert predict(new.T)[0] == batch
+    assert predict(new.iloc[[25]])[0] == [batch[25]]
+
+
+def test_only_the_panels_genes_are_needed(simulate, train, predict, tmp_path):
+    train(simulate(TWO))
+    new, panel = simulate(TWO, 1, "N").drop(columns="label"), read_panel(tmp_path / PANEL)
+    assert panel.needs == panel.genes
+    assert predict(new[panel.genes].rename(columns=str.lower))[0] == predict(new)[0]
+    with pytest.raises(MetafsError, match=f"1 of the panel's 4 genes: {panel.genes[2]}"):
+        predict(new.drop(columns=panel.genes[2]))
+
+
+def test_counts_need_every_gene_and_ignore_depth(simulate, train, predict):
+    def counts(seed, depth):
+        table = simulate(TWO, seed, f"D{seed}-")
+        table.iloc[:, :120] = (2 ** table.iloc[:, :120] * depth).round()
+        return table.assign(G100=0, G101=0)
+
+    train(counts(0, 1))
+    _, summary = predict(counts(1, 10))
+    assert (summary["scale"], summary["figures"]["accuracy"]["value"]) == ("same", 1)
+    with pytest.raises(MetafsError, match="lacks 1 of them: G77"):
+        predict(counts(1, 1).drop(columns="G77"))
+
+
+def test_missing_values_are_noted_and_too_many_get_no_class(simulate, train, predict, tmp_path):
+    train(simulate(TWO))
+    new, genes = simulate(TWO, 1, "N"), read_panel(tmp_path / PANEL).genes
+    new.loc["N0", genes[0]] = new.loc["N1", genes[:3]] = np.nan
+    rows, summary = predict(new)
+    assert (rows[0]["predicted"], rows[1]["predicted"], summary["judged"]) == ("normal", "", 39)
+    assert "replaced" in rows[0]["note"]
+
+
+def test_training_samples_are_not_counted_as_new(simulate, train, predict):
+    old = simulate(TWO)
+    train(old)
+    assert predict(old.set_axis([f"renamed{i}" for i in range(40)]))[1]["held_out"] is False
+    _, summary = predict(pd.concat([old, simulate({"normal": 4, "tumour": 5}, 1, "N")]))
+    assert (summary["held_out"], summary["judged"]) == (True, 9)
+    assert predict(simulate(TWO, 1))[1]["judged"] == 40  # the same names on other samples
+
+
+def test_figures_follow_the_positive_class(simulate, train, predict):
+    train(simulate(TWO))
+    new = simulate(TWO, 1, "N")
+    new.loc[["N0", "N1"], "label"], new.loc["N2", "label"] = "TUMOUR", "unheard of"
+    _, summary = predict(new)
+    figures = {name: figure["value"] for name, figure in summary["figures"].items()}
+    assert (summary["positive"], figures["sensitivity"], figures["specificity"]) == ("tumour", 20 / 22, 1)
+    assert predict(new, "positive=normal")[1]["figures"]["specificity"]["value"] == 20 / 22
+    assert [usual_positive(pair) for pair in (["RCC", "normal"], ["non-tumor", "tumor"], ["ALL", "AML"])] == [0, 1, 1]
+
+
+def test_auc_and_the_coverage_of_its_interval():
+    rng, inside, covered = np.random.default_rng(0), np.arange(35) < 14, 0
+    for _ in range(300):
+        scores = rng.normal(size=35) + 1.8124 * inside  # a true AUC of 0.9
+        found = auc(scores, inside, np.arange(35))
+        covered += found.low <= 0.9 <= found.high
+    assert 0.93 <= covered / 300 < 1
+    assert auc(scores.round(), inside, np.arange(35)).value == pytest.approx(roc_auc_score(inside, scores.round()))
+    assert 0.8 < auc(inside * 1.0, inside, np.arange(35)).low < 0.95
+
+
+def test_a_classifier_that_changed_is_reported(simulate, train, predict, tmp_path):
+    train(simulate(TWO), {"name": "rf", "n_estimators": 10})
+    assert predict(simulate(TWO, 1, "N"))[1]["warnings"] == []
+    stored = json.loads((tmp_path / PANEL).read_text())
+    (tmp_path / PANEL).write_text(json.dumps({**stored, "seed": 5}))
+    assert "differs from the saved one" in predict(simulate(TWO, 1, "N"))[1]["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format": 99}, "newer metafs"), ({"X": "AAAA"}, "damaged"), ({"classifier": {"name": "gone"}}, "'gone'")],
+)
+def test_a_bad_panel_is_refused(simulate, train, predict, tmp_path, change, message):
+    train(simulate(TWO))
+    (tmp_path / PANEL).write_text(json.dumps(json.loads((tmp_path / PANEL).read_text()) | change))
+    with pytest.raises(MetafsError, match=message):
+        predict(simulate(TWO, 1))
+
+
+def test_the_command_line(simulate, train, predict, tmp_path, capsys):
+    assert main(["--help"]) == 0
+    assert "reference_class" in capsys.readouterr().out
+    with pytest.raises(MetafsError, match="not a finished run"):
+        main([str(tmp_path), "colon"])
+    with pytest.raises(MetafsError, match="Did you mean 'label'"):
+        main([str(tmp_path), "colon", "lable=x"])
+    train(simulate(TWO))
+    new = simulate(TWO, 1, "=N")
+    assert predict(new)[0][0]["sample"] == "'=N0"
+    new.to_csv(path := tmp_path / "mine.csv")
+    with pytest.raises(MetafsError, match="overwrite"):
+        main([str(tmp_path), str(path), f"out={path}"])
+    main([str(tmp_path / PANEL), str(path)])
+    assert (tmp_path / "predictions-mine.csv").exists()
