@@ -50,7 +50,9 @@ def find_clinical(
         if word in vocabulary.MEASURE_OR_GENE or has_partner:
             is_field[index] = not (among_genes and not names[index].islower())
         elif _is_coded(values[:, index]):
-            is_field[index] = fractional or not (among_genes and not names[index].islower())
+            is_field[index] = (fractional and _is_whole(values[:, index])) or not (
+                among_genes and not names[index].islower()
+            )
         else:
             is_field[index] = names[index].islower() and symbolic and not among_genes
 
@@ -58,17 +60,21 @@ def find_clinical(
         name = names[index]
         return bool(symbolic and _WORDY.match(name) and not re.search(r"\d|_at$", name)) and index not in is_gene
 
+    def is_enclosed(index: int) -> bool:
+        return 0 < index < len(names) - 1 and bool(is_field[index - 1] and is_field[index + 1])
+
     def is_odd(index: int) -> bool:
         column = values[:, index]
         if index in is_gene or len(column) < 6:
             return False
         if _counts_rows(column) or (fractional and _is_whole(column) and not _is_symbol(names[index])):
             return True
-        enclosed = 0 < index < len(names) - 1 and is_field[index - 1] and is_field[index + 1]
-        return is_wordy(index) and (enclosed or _is_outlying(column, bulk[:, some != index]))
+        unlike_counts = whole.mean() > 0.7 and np.any(_present(column) % 1)
+        return is_wordy(index) and (is_enclosed(index) or unlike_counts or _is_outlying(column, bulk[:, some != index]))
 
-    doubtful = _walk(range(len(names)), is_field, is_odd) + _walk(range(len(names))[::-1], is_field, is_odd)
-    return is_field, [names[index] for index in sorted(set(doubtful)) if is_wordy(index) and not is_field[index]]
+    passed = _walk(range(len(names)), is_field, is_odd) + _walk(range(len(names))[::-1], is_field, is_odd)
+    doubtful = (i for i in sorted(set(passed)) if is_wordy(i) or (is_enclosed(i) and i not in is_gene))
+    return is_field, [names[index] for index in doubtful if not is_field[index]]
 
 
 def _walk(order: range, is_field: NDArray[np.bool_], is_odd: Callable[[int], bool]) -> list[int]:

@@ -13,7 +13,7 @@ from metafs.data import vocabulary
 from metafs.data.cells import is_absent, to_number
 from metafs.data.messages import listing
 from metafs.data.options import Names, as_names, find, folded
-from metafs.data.study import Study
+from metafs.data.study import Study, numbered
 from metafs.errors import MetafsError
 
 _MOST_CODES = 40  # a numeric column with more values than this is a measurement
@@ -44,6 +44,11 @@ def choose_label(study: Study) -> str:
                 f"The label is '{choices[0]}'" + (f" (label= for {listing(others)})." if others else ".")
             )
             return choices[0]
+    if study.samples and _is_plausible("class", study.samples) and len(set(study.samples)) <= len(study.samples) / 3:
+        name = study.add_field("class", study.samples)
+        study.samples = numbered("sample", len(study.samples))
+        study.notes.append("The samples are named only by their classes, so they are numbered from sample_1.")
+        return name
     among = f" among {listing(fields)}" if fields else ""
     raise MetafsError(f"no column of classes was found{among}. Name one with label=, or give a sheet with samples=.")
 
@@ -88,7 +93,7 @@ def partition(cells: list[str]) -> tuple[int, ...]:
 
 
 def recodings(X: Floats, y: list[str]) -> list[int]:
-    """The columns that have one value in each class, and not the same in all."""
+    """The columns that give the label away: one value in each class, or a few codes that each lie in one class."""
     members = [np.flatnonzero(np.array(y) == name) for name in sorted(set(y) - {""})]
     members = [rows for rows in members if len(rows) > 1]
     if len(members) < 2:
@@ -103,7 +108,7 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
     labelled = np.concatenate(members)
     some = X[labelled[:50]][:, :: X.shape[1] // 500 + 1]
     discrete = np.mean(some == np.rint(some)) > 0.5
-    found = []
+    found = [] if discrete else _finer_codes(X, members)
     for column in columns.tolist():
         values = X[labelled, column]
         present = values[~np.isnan(values)]
@@ -113,6 +118,20 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
         unusual = len(present) - int(np.unique(present, return_counts=True)[1].max())
         by_chance = discrete and math.comb(len(present), unusual) < 100 * X.shape[1]
         if not by_chance or min(column, X.shape[1] - 1 - column) < 2:
+            found.append(column)
+    return sorted(set(found))
+
+
+def _finer_codes(X: Floats, members: list[NDArray[np.intp]]) -> list[int]:
+    """Such as subtypes 1 to 4 under two classes, among genes whose values are not whole numbers."""
+    some = X[np.concatenate(members)[:8]]
+    found = []
+    for column in np.flatnonzero(
+        np.all(some == np.rint(some), axis=0) & (X[members[0][0]] != X[members[1][0]])
+    ).tolist():
+        codes = [set(X[rows, column].tolist()) for rows in members]
+        used = set[float]().union(*codes)
+        if sum(map(len, codes)) == len(used) <= sum(map(len, members)) / 4 and all(code % 1 == 0 for code in used):
             found.append(column)
     return found
 

@@ -83,7 +83,7 @@ def genes_in_rows(grid: Grid, options: Options, is_text: NDArray[np.bool_], fiel
     if field_rows is None:
         study.notes.append("Genes are in rows and samples in columns (genes_in=columns if not).")
         if set_aside := [header[index] for index in others if header[index]]:
-            study.notes.append(f"Columns that are not samples: {listing(set_aside)}.")
+            study.notes.append(f"Columns that are not samples: {listing(dict.fromkeys(set_aside))}.")
     study.notes += _field_notes(study) + notes
     return study
 
@@ -104,9 +104,9 @@ def _find_fields(
     else:
         is_field[list(is_gene)] = False
     is_field, doubtful = find_clinical(names, values, is_field, is_gene)
-    return is_field, [f"Taken for genes, though named unlike the rest (exclude= if not): {listing(doubtful)}."] * bool(
-        doubtful
-    )
+    return is_field, [
+        f"Taken for genes, though named or placed unlike the rest (exclude= if not): {listing(doubtful)}."
+    ] * bool(doubtful)
 
 
 def _field_notes(study: Study) -> list[str]:
@@ -123,10 +123,17 @@ def _sample_column(
         if vocabulary.is_label(name) or folded(name) == folded(options.label or "\0"):
             continue
         headed = vocabulary.is_sample_id(name)
-        if (headed and variety > 0.3) or (variety == 1 and (is_text[index] or vocabulary.is_patient(name))):
-            ranks[index] = (headed and is_text[index], is_text[index] and index == 0, headed and bool(name), headed)
+        leads = index == 0 and name.lower() in ("", "id", "sample", "sample_id") and any(cells)
+        if leads or (headed and variety > 0.3) or (variety == 1 and (is_text[index] or vocabulary.is_patient(name))):
+            ranks[index] = (
+                variety > 0.3,
+                headed and is_text[index],
+                is_text[index] and not index,
+                headed and bool(name),
+                headed,
+            )
         elif index == 0 and is_text[0] and variety > 0.8 and not vocabulary.is_field(name):
-            ranks[index] = (False, True, False, False)
+            ranks[index] = (True, False, True, False, False)
     return max(ranks, key=ranks.__getitem__, default=None)
 
 

@@ -111,8 +111,12 @@ def _load(given: Any, options: Options, samples: Any, classes: Names, platform: 
         study.notes.append(f"Going by their sizes and customary order, the classes are {source.entry.codes}.")
     with about(source.title):
         data = _dataset(source, study, label, y, options.group)
-        if labelled:
-            data.searchable_samples()
+        try:
+            if labelled:
+                data.searchable_samples()
+        except MetafsError as error:
+            causes = (note for note in data.notes if note.startswith(("Set aside", "Samples ", "Exact duplicates")))
+            raise MetafsError(" ".join([str(error), *causes])) from None
     return data
 
 

@@ -31,15 +31,19 @@ def has_genes_in_rows(grid: Grid, is_text: NDArray[np.bool_], options: Options) 
         in_header, in_side = (folded(options.label) in map(folded, names) for names in (header, first))
         if in_header != in_side:
             return in_side
-    if any(map(vocabulary.is_label, header[1:20] + header[1:][-20:])) and not vocabulary.names_genes(header[0]):
+    gene_heading = vocabulary.names_genes(header[0])
+    if any(map(vocabulary.is_label, header[1:20] + header[1:][-20:])) and not (gene_heading and is_text[0]):
         return False
     if any(vocabulary.is_label(name) and name != "Y" for name in first[:20] + first[-20:]):
         return True
-    if vocabulary.names_genes(header[0]) and (is_text[0] or not np.any(grid.values[:, 0] % 1 > 0)):
+    if gene_heading and (is_text[0] or not np.any(grid.values[:, 0] % 1 > 0)):
         return True
     if likeness := round(vocabulary.gene_likeness(first) - vocabulary.gene_likeness(header)):
         return likeness > 0
     if len(first) > max(len(header), _MORE_THAN_ANY_COHORT):
+        return True
+    sample_text = [index for index in text_columns if index and not vocabulary.describes_genes(header[index])]
+    if not sample_text and _has_row_of_classes(grid, np.flatnonzero(~is_text)):
         return True
     if vocabulary.names_samples(header[0]):
         return False
@@ -48,6 +52,11 @@ def has_genes_in_rows(grid: Grid, is_text: NDArray[np.bool_], options: Options) 
     if any(2 * len(set(grid.column(index))) <= len(first) for index in described[:50] if len(fields) < 20):
         return False
     return len(first) > len(header) and len(set(first)) > len(first) / 2
+
+
+def _has_row_of_classes(grid: Grid, columns: NDArray[np.intp]) -> bool:
+    rows = np.flatnonzero(grid.mostly_words(axis=1, among=columns))[:20].tolist()
+    return any(2 <= len(set(grid.texts(row, columns))) <= len(columns) / 2 for row in rows)
 
 
 def _share_listed(names: list[str], options: Options) -> float:

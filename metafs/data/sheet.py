@@ -64,7 +64,7 @@ def join(study: Study, sheet: Sheet) -> list[bool]:
     else:
         rows = list(range(listed))
         study.notes.append(f"Joined {sheet.name} by position, as they share no identifiers.")
-    study.label_fields = []
+    study.label_fields = list(filter(vocabulary.is_label, study.fields))
     for name, cells in columns.items():
         joined = ["" if row is None else cells[row] for row in rows]
         for clash in [field for field in study.fields if folded(field) == folded(name)]:
@@ -73,14 +73,15 @@ def join(study: Study, sheet: Sheet) -> list[bool]:
                 study.notes.append(
                     f"Both files have '{name}'; the matrix's is now '{study.add_field(f'{clash} (matrix)', own)}'."
                 )
-        study.label_fields.append(study.add_field(name, joined))
+        study.add_field(name, joined)
+    study.label_fields = list(dict.fromkeys([*columns, *study.label_fields]))
     return [row is not None for row in rows]
 
 
 def _match(study: Study, columns: dict[str, list[str]]) -> tuple[str | None, list[int | None]]:
     """The sheet's column that identifies the most samples, and each sample's row in it."""
     own = {name: cells for name, cells in study.fields.items() if _identifies(name, cells)}
-    best: tuple[tuple[int, bool, bool], str, list[str], list[str]] | None = None
+    best: tuple[tuple[bool, int, bool, bool], str, list[str], list[str]] | None = None
     for spell in (str, sample_key):
         spelled = {name: list(map(spell, cells)) for name, cells in columns.items() if _identifies(name, cells)}
         for own_name, own_cells in [(None, study.samples or numbered("sample", len(study.X))), *own.items()]:
@@ -95,8 +96,15 @@ def _match(study: Study, columns: dict[str, list[str]]) -> tuple[str | None, lis
                 ):
                     continue
                 known = set(cells) - {""}
-                rank = (sum(cell in known for cell in wanted), own_name is None, _is_sample_heading(name))
-                if rank[0] and (best is None or rank > best[0]):
+                found = sum(cell in known for cell in wanted)
+                by_sample = own_name is None
+                rank = (
+                    by_sample and not by_chance and 2 * found > len(wanted),
+                    found,
+                    by_sample,
+                    _is_sample_heading(name),
+                )
+                if found and (best is None or rank > best[0]):
                     best = (rank, name, wanted, cells)
     if best is None:
         return None, []

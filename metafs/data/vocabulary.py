@@ -81,7 +81,7 @@ def is_field(name: str, among_phrases: bool = False) -> bool:
         return True
     if _ANY_FIELD.isdisjoint(words):
         return bool(_RUN_TOGETHER.fullmatch(name))
-    if _GENE_TEXT.search(name) or re.fullmatch(r"[A-Za-z]{1,3}[-.]\d+[A-Z]?", name):  # OS-9, BMI-1
+    if _GENE_TEXT.search(name) or re.fullmatch(r"(?!(?i:age|day))[A-Za-z]{1,3}[-._]\d+[A-Z]?", name):  # OS-9, BMI-1
         return False
     if len(words) == 1:
         return words[0] not in ("0", "cell", "mouse", "ids", "genes")

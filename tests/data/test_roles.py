@@ -72,6 +72,18 @@ def test_a_recoding_of_the_label_is_never_a_gene(counts, table):
     assert "G99" not in data.genes and len(data.genes) == 20 and noted(data, "repeat the label: G99")
 
 
+def test_a_finer_coding_of_the_label_is_never_a_gene(table):
+    table = pd.concat([table, table.assign(G0=table["G1"]).set_axis(table.index + "b")])
+    assert "G9" not in load(table.assign(G9=[1, 2, 3, 4] * 6)).genes
+    assert "G9" in load(table.assign(G9=[1, 2, 3] * 8)).genes
+
+
+def test_classes_in_a_row_or_in_place_of_sample_names(table, genes, y, write, check):
+    check(load(write(table.rename(columns={"class": "kind"}).T.rename_axis("sample"))))
+    check(load(write(genes.set_axis(y).T)), samples=False)
+    check(load(write(genes.set_axis(y))), samples=False)
+
+
 def test_repeated_gene_names(table, write):
     table.columns = ["class", "A1", "A1", "A1#2", "A1", *table.columns[5:]]
     data = load(write(table), platform=write("probe\tsymbol\nA1\tTP53\nG7\t---\nG8\tMARCH1\n", "platform.txt"))

@@ -41,7 +41,7 @@ def open_sheets(path: Path) -> dict[str, Any]:
         _check_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = {
-                sheet.name: book.get_sheet_by_name(sheet.name)
+                sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False)
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             }
