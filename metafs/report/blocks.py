@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
+from metafs.files import csv_text
+
 
 @dataclass
 class Text:
@@ -28,11 +30,12 @@ class Facts:
 
 @dataclass
 class Cell:
-    """A number that reads as `text` on the page and in LaTeX. CSV keeps the number."""
+    """A number that reads as `text` on the page and in LaTeX. CSV keeps the number, and its spread beside it."""
 
     value: float | None
     text: str
     strong: bool = False
+    spread: float | None = None
 
 
 @dataclass
@@ -55,8 +58,16 @@ class Table:
         specs = [self.formats.get(column) for column in self.columns]
         return [[_text(cell, spec) for cell, spec in zip(row, specs, strict=True)] for row in self.rows]
 
-    def values(self) -> list[list[Any]]:
-        return [[cell.value if isinstance(cell, Cell) else cell for cell in row] for row in self.rows]
+    def csv(self) -> str:
+        columns = []
+        for i, title in enumerate(self.columns):
+            cells = [row[i] for row in self.rows]
+            columns.append([title, *(cell.value if isinstance(cell, Cell) else cell for cell in cells)])
+            spreads = [cell.spread if isinstance(cell, Cell) else None for cell in cells]
+            if any(spread is not None for spread in spreads):
+                columns.append([f"{title} SD", *spreads])
+        header, *rows = zip(*columns, strict=True)
+        return csv_text(header, rows)
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds no text."""

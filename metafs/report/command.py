@@ -43,6 +43,8 @@ def write_report(folder: Path, control: str | None = None) -> Path:
     if len(kept) == 1:
         run = kept[0]
         title, subtitle = f"Gene panel for {run.dataset}", f"{run.method}; {run.scheme}; seed {run.seed}"
+        if len(paths) > 1:
+            subtitle += f"; the {len(paths):,} folders here are copies or repeats of this run"
         sections = run_sections(run, load_sections(paths[run]))
     else:
         methods, datasets = {run.method for run in kept}, sorted({run.dataset for run in kept})

@@ -1,7 +1,8 @@
 """Figures worked out from the runs of one method on one dataset."""
 
+import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -34,6 +35,10 @@ def per_seed(entry: Entry, key: str) -> list[Any]:
 
 def per_search(entry: Entry, key: str) -> list[Any]:
     return [search[key] for search in searches(entry)]
+
+
+def fold_accuracy(fold: Mapping[str, Any]) -> float:
+    return fmean(map(operator.eq, fold["truth"], fold["predicted"]))
 
 
 def stability(entry: Entry) -> float:
@@ -90,7 +95,7 @@ def roc(entry: Entry, name: str) -> tuple[Floats, float]:
         for fold in folds(entry)
     ]
     usable = [part for part in parts if 0 < part[0].sum() < len(part[0])]
-    curves = [_curve(*part) for part in usable or [tuple(map(np.concatenate, zip(*parts, strict=True)))]]
+    curves = [_curve(*part) for part in usable] or [_curve(*map(np.concatenate, zip(*parts, strict=True)))]
     return np.mean([curve for curve, _ in curves], axis=0), fmean(area for _, area in curves)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from metafs.errors import MetafsError
-from metafs.files import csv_text, write_whole
+from metafs.files import write_whole
 from metafs.report.blocks import Figure, Section, Table
 from metafs.report.latex import latex_text
 
@@ -39,10 +39,7 @@ class _Exports:
 
     def add(self, block: Table | Figure) -> dict[str, tuple[str, str]]:
         """The block's file name and data URL in each of its formats."""
-        if isinstance(block, Figure):
-            contents = {"svg": block.svg}
-        else:
-            contents = {"csv": csv_text(block.columns, block.values()), "tex": latex_text(block)}
+        contents = {"svg": block.svg} if isinstance(block, Figure) else {"csv": block.csv(), "tex": latex_text(block)}
         stem = "-".join(re.findall(r"[a-z0-9_]+", block.name.lower()))[:100] or block.kind
         uses = self.uses[block.kind + stem] = self.uses.get(block.kind + stem, 0) + 1
         links = {}

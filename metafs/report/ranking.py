@@ -142,16 +142,20 @@ def ranked_sets(runs: Iterable[Run]) -> list[RankedSet]:
     sets = []
     for (dataset, scheme), alike in grouped(distinct(runs), lambda run: (run.dataset, run.scheme)).items():
         methods = [{run.splits: run for run in own} for own in grouped(alike, lambda run: run.method).values()]
-        having = grouped(((splits, own) for own in methods for splits in own), lambda pair: pair[0])
+        having = defaultdict(list)
+        for own in methods:
+            for run in own.values():
+                having[run.splits, run.budget].append(own)
         wanted = dict.fromkeys((tuple(sorted(own)), next(iter(own.values())).budget) for own in methods)
         searched = {splits for splits, budget in wanted if budget is not None}
         for splits, budget in wanted:
             if budget is None and splits in searched:
                 continue
             entries = [
-                Entry(own[first].method, [own[each] for each in splits])
-                for first, own in having[splits[0]]
-                if own[first].budget in (budget, None) and all(each in own for each in splits)
+                Entry(own[splits[0]].method, [own[each] for each in splits])
+                for spent in {budget, None}
+                for own in having[splits[0], spent]
+                if all(each in own for each in splits)
             ]
             entries.sort(key=lambda entry: (-round(entry.score, 12), entry.size, entry.method))
             sets.append(RankedSet(dataset, scheme, tuple(seed for seed, _ in splits), budget, entries))
@@ -160,7 +164,8 @@ def ranked_sets(runs: Iterable[Run]) -> list[RankedSet]:
 
 def method_settings(result: Result) -> dict[str, Any]:
     """The keys that define a result's method, as typed on the command line."""
-    config, flat = result["config"], {}
+    config = result["config"]
+    flat: dict[str, Any] = {}
     for group in (*KINDS, "preprocess"):
         flat |= {group if key == "name" else f"{group}.{key}": value for key, value in config[group].items()}
     ignored = _REPLICATION if _searches(result) else (*_REPLICATION, "budget")

@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib
 import matplotlib.figure
+import matplotlib.rcsetup
 from matplotlib.colors import LinearSegmentedColormap
 
 from metafs.report.blocks import Figure

@@ -39,8 +39,10 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def mean_and_spread(values: Sequence[float], scale: float = 1, digits: int = 1) -> Cell:
+def mean_and_spread(values: Sequence[float], scale: float = 1) -> Cell:
     """The standard deviation shows where there are several values."""
     mean = scale * float(np.mean(values))
-    spread = f" \N{PLUS-MINUS SIGN} {scale * np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else ""
-    return Cell(mean, f"{mean:.{digits}f}{spread}")
+    if len(values) == 1:
+        return Cell(mean, f"{mean:.1f}")
+    spread = scale * float(np.std(values, ddof=1))
+    return Cell(mean, f"{mean:.1f} \N{PLUS-MINUS SIGN} {spread:.1f}", spread=spread)

@@ -58,7 +58,7 @@ def roc(name: str, shown: Shown) -> Figure:
         axes.set(xlabel="False-positive rate", ylabel="True-positive rate", xlim=(-0.02, 1), ylim=(0, 1.02))
         legend_below(canvas, axes)
 
-    sides = f"{names[1]} against {names[0]}" if len(names) == 2 else "Each class against the rest"
+    sides = f"Class {names[1]} against {names[0]}" if len(names) == 2 else "Each class against the rest"
     over = "the outer folds" + " and the classes" * (len(shown) > 1 and len(names) > 2)
     return figure(f"{name}-roc", "ROC on held-out samples", draw, f"{sides}, averaged over {over}.", sized_for(labels))
 

@@ -52,7 +52,10 @@ def critical_difference(name: str, methods: Sequence[str], ranks: Floats, critic
         axes.spines["top"].set_visible(True)
         axes.grid(visible=False)
 
-    caption = "A bar joins methods that cannot be told apart by Nemenyi's test of all pairs at the 5% level."
+    caption = (
+        "A bar joins methods that cannot be told apart by Nemenyi's test of all pairs at the 5% level. It works from "
+        "mean ranks, so it can disagree with Wilcoxon's test of one pair."
+    )
     if not rejected:
         caption = "One bar joins all methods, as the overall test does not tell them apart."
     if len(methods) > _MOST:

@@ -10,6 +10,7 @@ from metafs.report.plots.axes import Shown, legend_below, sized_for
 from metafs.report.ranking import Entry
 from metafs.report.style import COLOURS, HALF, MUTED, Canvas, figure, shorten
 
+_MOST_FOLDS = 15
 _CURVES = {
     "best": ("convergence", "Convergence", "Best fitness so far"),
     "mean": ("mean-fitness", "Fitness of the subsets being tried", "Mean fitness"),
@@ -35,9 +36,22 @@ def convergence(name: str, shown: Shown, curve: str, remark: str = "") -> Figure
 
 
 def gap(name: str, entries: Sequence[Entry]) -> Figure:
-    rows = np.arange(len(entries))
-    searched = 100 * np.array([entry.mean("search", "accuracy") for entry in entries], dtype=float)
-    held = 100 * np.array([entry.mean("heldout", "accuracy") for entry in entries], dtype=float)
+    scores = [(entry.mean("search", "accuracy"), entry.mean("heldout", "accuracy")) for entry in entries]
+    return _gaps(name, [entry.method for entry in entries], scores)
+
+
+def gap_by_fold(name: str, entry: Entry) -> Figure:
+    """The mean of all outer folds, then as many of them as fit."""
+    folds = measures.folds(entry)
+    scores = [(fold["accuracy"], measures.fold_accuracy(fold)) for fold in folds]
+    labels = [f"repeat {fold['repeat']}, fold {fold['fold']}" for fold in folds[:_MOST_FOLDS]]
+    overall = np.mean([searched for searched, _ in scores]), entry.mean("heldout", "accuracy")
+    return _gaps(name, ["all folds", *labels], [overall, *scores[:_MOST_FOLDS]])
+
+
+def _gaps(name: str, labels: Sequence[str], scores: Sequence[tuple]) -> Figure:
+    rows = np.arange(len(labels))
+    searched, held = 100 * np.transpose(scores)
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
@@ -47,14 +61,14 @@ def gap(name: str, entries: Sequence[Entry]) -> Figure:
         for row, ends in enumerate(zip(searched, held, strict=True)):
             text = f"{ends[0] - ends[1]:+.1f}"
             axes.annotate(text, (max(ends), row), (8, 0), textcoords="offset points", va="center", color=MUTED)
-        axes.set_yticks(rows, [shorten(entry.method, 28) for entry in entries])
+        axes.set_yticks(rows, [shorten(label, 28) for label in labels])
         axes.set(xlabel="Accuracy (%)", ylim=(len(rows) - 0.4, -0.6))
         axes.margins(x=0.1)
         axes.grid(axis="y", visible=False)
         legend_below(canvas, axes)
 
     caption = "A search reports the best score it met on its own samples. The gap is how much that flatters it."
-    size = HALF, max(3.3 if len(rows) > 1 else 1.6, 1 + 0.24 * len(rows))
+    size = HALF, max(3.3 if len(rows) > 1 else 1.6, 1 + 0.22 * len(rows))
     return figure(f"{name}-gap", "Search score against held-out accuracy", draw, caption, size)
 
 

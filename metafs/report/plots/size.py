@@ -10,7 +10,6 @@ from metafs.report.blocks import Figure
 from metafs.report.plots.axes import Shown, gene_axis, legend_below, sized_for
 from metafs.report.ranking import Entry, RankedSet
 from metafs.report.style import COLOURS, INK, Canvas, figure
-from metafs.report.wording import sentence
 
 _FRONT = "Pareto front"
 _FRONT_MEANS = "On the Pareto front, nothing else scores as well with fewer genes."
@@ -23,12 +22,12 @@ def pareto(name: str, ranked: RankedSet, shown: Shown) -> Figure:
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
         for entry, colour in shown.items():
-            style = {"markersize": 8, "markeredgecolor": "white", "zorder": 3}
-            axes.plot(entry.size, 100 * entry.score, "o", color=colour, label=entry.method, gid="legend", **style)
+            point = entry.size, 100 * entry.score
+            axes.plot(*point, "o", color=colour, label=entry.method, gid="legend", ms=8, mec="white", zorder=3)
         if others:
             axes.plot(*np.transpose(others), "o", color="#b9c3cd", markersize=4, label="others", gid="legend")
         _draw_front(axes, points)
-        axes.set_ylabel(f"{sentence(ranked.score_name)} (%)")
+        axes.set_ylabel("Held-out balanced accuracy (%)" if ranked.validated else "Search accuracy (%), optimistic")
         legend_below(canvas, axes)
 
     size = sized_for([*(entry.method for entry in shown), *["others"] * bool(others), _FRONT])

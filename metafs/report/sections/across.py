@@ -28,20 +28,23 @@ def across_blocks(name: str, sets: Sequence[RankedSet], numbers: Mapping[str, in
 
 
 def _table(
-    name: str, column: Column, grid: Mapping[RankedSet, Mapping[str, Entry]], methods: Sequence[str], ranks: bool
+    name: str, column: Column, grid: Mapping[RankedSet, Mapping[str, Entry]], methods: Sequence[str], bold_best: bool
 ) -> Table:
     def cell(ranked: RankedSet, method: str) -> Cell | None:
         entry = grid[ranked].get(method)
-        found = entry and column.cell(entry)
-        best = ranks and entry and len(ranked.entries) > 1 and entry.score >= ranked.entries[0].score - 1e-12
-        return replace(found, strong=True) if found and best else found
+        if entry is None or (found := column.cell(entry)) is None:
+            return None
+        best = len(ranked.entries) > 1 and entry.score >= ranked.entries[0].score - 1e-12
+        return replace(found, strong=bold_best and best)
 
     datasets = [ranked.dataset for ranked in grid]
     rows: list = [[method, *(cell(ranked, method) for ranked in grid)] for method in methods]
     header = ["Method", *datasets]
     if len(datasets) > max(_MOST_COLUMNS, len(methods)):
         header, *rows = map(list, zip(["Dataset", *datasets], *rows, strict=True))
-    caption = column.meaning + " The best on each dataset is in bold." * (ranks and len(methods) > 1)
+    caption = column.meaning + " The best on each dataset is in bold." * (bold_best and len(methods) > 1)
+    if any(isinstance(each, Cell) and each.spread is not None for row in rows for each in row):
+        caption += f" \N{PLUS-MINUS SIGN} is a standard deviation over the {'seeds' if column.heldout else 'searches'}."
     return Table(f"{name}-{column.name}", column.title, header, rows, caption)
 
 
@@ -57,8 +60,7 @@ def _tests(
         for same in cohorts
         if len(same) > 1
     ]
-    missing = [method for method in everyone if method not in set(methods)]
-    missing += [ranked.dataset for ranked in grid if ranked not in set(sets)]
+    missing = sorted(set(everyone) - set(methods)) + sorted(one.dataset for one in set(grid) - set(sets))
     if missing:
         words.append(Text(f"The tests need every method on every dataset, so they leave out {listed(missing)}."))
     if len(cohorts) < 2:
@@ -78,9 +80,9 @@ def _tests(
         f"{name}-tests",
         f"Against {methods[0]}, across datasets",
         ["Method", "Mean rank", "Mean (%)", "Difference (points)", "Wins / ties / losses", "p", "p (Holm)", "Verdict"],
-        sorted(rows, key=lambda row: row[1]),
+        [rows[i] for i in np.argsort(overall.ranks, kind="stable")],
         f"Wilcoxon's exact signed-rank test on {sets[0].score_name}, with Holm's correction, at the 5% level.",
-        {"Mean rank": ".2f", "Mean (%)": ".1f", "Difference (points)": "+.1f", "p": ".3f", "p (Holm)": ".3f"},
+        {"Mean rank": ".2f", "Mean (%)": ".1f", "Difference (points)": "+.1f"},
     )
     critical = statistics.critical_difference(len(methods), len(cohorts))
     return words, [table, ranks.critical_difference(name, methods, overall.ranks, critical, rejected)]
@@ -129,7 +131,7 @@ def _complete_block(
     chosen = max(choices, key=size)
     if not size(chosen)[0]:
         return [], []
-    complete = has[:, chosen].all(axis=1)
+    complete = np.atleast_1d(has[:, chosen].all(axis=1))
     return list(compress(everyone, chosen)), list(compress(grid, complete))
 
 

@@ -9,7 +9,7 @@ from metafs.report.blocks import Cell
 from metafs.report.ranking import Entry
 from metafs.report.wording import mean_and_spread
 
-STABILITY = "Nogueira's index: 1 where every search picks the same genes, 0 for random picks."
+STABILITY = "Nogueira's index: 1 for the same genes every time, 0 for random ones."
 
 
 @dataclass(frozen=True)
@@ -35,33 +35,33 @@ _COLUMNS = (
     Column(
         "balanced-accuracy",
         "Held-out balanced accuracy (%)",
-        "The mean of the classes' accuracies on samples that nothing was fitted to; ± is over seeds.",
+        "The mean of the classes' accuracies on samples that nothing was fitted to.",
         lambda entry: mean_and_spread(measures.per_seed(entry, "balanced_accuracy"), 100),
         heldout=True,
     ),
     Column(
         "heldout-accuracy",
         "Held-out accuracy (%)",
-        "The share of held-out samples classified correctly; ± is over seeds.",
+        "The share of held-out samples classified correctly.",
         lambda entry: mean_and_spread(measures.per_seed(entry, "accuracy"), 100),
         heldout=True,
     ),
     Column(
         "search-accuracy",
         "Search accuracy (%)",
-        "What the searches on all samples scored themselves, so optimistic; ± is over those searches.",
+        "What the searches on all samples scored themselves, so optimistic.",
         lambda entry: mean_and_spread(measures.per_search(entry, "accuracy"), 100),
     ),
     Column(
         "size",
         "Genes",
-        "The size of the panels found on all samples; ± is over those searches.",
+        "The size of the panels found on all samples.",
         lambda entry: mean_and_spread(measures.per_search(entry, "size")),
     ),
     Column(
         "fold-size",
         "Genes in outer folds",
-        "The mean size of the panels that the held-out figures are about; ± is over seeds.",
+        "The mean size of the panels that the held-out figures are about.",
         lambda entry: mean_and_spread(measures.per_seed(entry, "size")),
         heldout=True,
     ),

@@ -37,7 +37,7 @@ def dataset_blocks(name: str, ranked: RankedSet, numbers: Mapping[str, int], dra
             )
         figures = [*_figures(name, ranked, shown, numbers), *gene_figure]
         blocks += sorted(figures, key=lambda block: isinstance(block, Figure) and block.inches > 6)
-    return [*blocks, gene_table]
+    return [*blocks, gene_table, *([genes.favourites(name, ranked.entries)] if len(ranked.entries) > 1 else [])]
 
 
 def _ranking(name: str, ranked: RankedSet) -> Table:
@@ -58,11 +58,11 @@ def _ranking(name: str, ranked: RankedSet) -> Table:
 
 def _against_control(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -> tuple[Text, list[Block]]:
     best = ranked.entries[0]
-    lead = f"On {ranked.dataset}, {best.method} has "
-    figures = f"{ranked.score_name}: {percent(best.score)} with {best.size:.1f} genes."
+    figures = f"{percent(best.score)} {ranked.score_name} and {best.size:.1f} genes."
     if len(ranked.entries) == 1:
-        return Text(f"{lead}this {figures} No other method met the same splits and budget.", "finding"), []
-    lead += f"the highest {figures}"
+        text = f"On {ranked.dataset}, {best.method} has {figures} No other method met the same splits and budget."
+        return Text(text, "finding"), []
+    lead = f"On {ranked.dataset}, {best.method} ranks first, with {figures}"
     if not ranked.validated:
         return Text(f"{lead} With nothing held out, no test says whether the methods differ.", "finding"), []
     control = min(ranked.entries, key=lambda entry: numbers[entry.method])
@@ -81,7 +81,7 @@ def _against_control(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -
         rows,
         f"Held-out balanced accuracy on the same {by_fold.shape[1]:,} outer folds, by the corrected resampled t-test. "
         "The verdict uses Holm's correction at the 5% level; the intervals are not corrected.",
-        {"Difference (points)": "+.1f", "p": ".3f", "p (Holm)": ".3f"},
+        {"Difference (points)": "+.1f"},
     )
     words = verdicts.against_control(control.method, [entry.method for entry in others], contrasts)
     return Text(f"{lead} By the corrected resampled t-test, {words}.", "finding"), [table]

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from metafs.report import measures
 from metafs.report.blocks import Block, Table
@@ -14,6 +15,7 @@ from metafs.report.wording import count
 
 _DRAWN = 15
 _LISTED = 200
+_FAVOURITES = 10
 _CHOSEN = "Chosen (%)"
 _STAND_INS = "Stand-ins are the genes that correlate most with it (Pearson's r), and could take its place."
 
@@ -76,7 +78,9 @@ def frequency_by_method(name: str, shown: Shown, drawn: bool) -> list[Block]:
     shares, names = {entry: measures.gene_frequency(entry) for entry in shown}, _Names(list(shown))
     total: Counter[str] = Counter()
     for own in shares.values():
-        total.update(own)
+        # Each method has one vote to share out, or the largest panels would fill the list.
+        size = sum(own.values())
+        total.update({gene: share / size for gene, share in own.items()})
     genes = [gene for gene, _ in total.most_common(_LISTED)]
     caption = f"The share of each method's searches that chose the gene, for the {len(genes)} most chosen."
     table = names.table(
@@ -88,3 +92,13 @@ def frequency_by_method(name: str, shown: Shown, drawn: bool) -> list[Block]:
     series = {e.method: (colour, [shares[e].get(gene, 0.0) for gene in genes[:_DRAWN]]) for e, colour in shown.items()}
     labels = [names.label(gene) for gene in genes[:_DRAWN]]
     return [plots.frequency(name, labels, series, "The genes that these methods chose most."), table]
+
+
+def favourites(name: str, entries: Sequence[Entry]) -> Table:
+    names = _Names(entries)
+    rows: list = []
+    for entry in entries:
+        most = islice(measures.gene_frequency(entry).items(), _FAVOURITES)
+        rows.append([entry.method, ", ".join(f"{names.label(gene)} {share:.0%}" for gene, share in most)])
+    header = ["Method", "Genes, with the share of its searches that chose them"]
+    return Table(f"{name}-genes-by-method", f"Each method's {_FAVOURITES} most-chosen genes", header, rows)

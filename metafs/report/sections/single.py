@@ -67,7 +67,7 @@ def _heldout(entry: Entry) -> list[Block]:
         heldout_plots.confusion("run", [entry]),
         heldout_plots.roc("run", shown),
         size_plots.heldout_by_size("run", shown),
-        search_plots.gap("run", [entry]),
+        search_plots.gap_by_fold("run", entry),
     ]
     if test := heldout["permutation"]:
         blocks.append(heldout_plots.permutations("run", test["balanced_accuracy"], heldout["balanced_accuracy"]))
@@ -111,8 +111,7 @@ def _searches_table(name: str, title: str, searches: Sequence[Mapping[str, Any]]
     for number, search in enumerate(searches, 1):
         lead: list[float] = [number]
         if tested:
-            correct = sum(map(str.__eq__, search["truth"], search["predicted"]))
-            lead = [search["repeat"], search["fold"], 100 * correct / len(search["truth"])]
+            lead = [search["repeat"], search["fold"], 100 * measures.fold_accuracy(search)]
         rows.append([*lead, 100 * search["accuracy"], search["fitness"], search["size"]])
     formats = {"Held-out accuracy (%)": ".1f", "Search accuracy (%)": ".1f", "Fitness": ".4f"}
     return Table(name, title, [*header, "Search accuracy (%)", "Fitness", "Genes"], rows, formats=formats)
@@ -138,7 +137,7 @@ def _setup(result: Result) -> list[Block]:
 
 
 def _flat(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in config.items():
         name = prefix[:-1] if prefix and key == "name" else prefix + key
         flat |= _flat(value, f"{name}.") if isinstance(value, Mapping) else {name: value}

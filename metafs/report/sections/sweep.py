@@ -25,7 +25,9 @@ def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Sect
     # Where there are too many to draw, the sets that compare most go first.
     drawn = set(sorted(sets, key=lambda ranked: -len(ranked.entries) * len(ranked.seeds))[:_MOST_DRAWN])
 
-    across, within, findings = [], [], []
+    across: list[Section] = []
+    within: list[Block] = []
+    findings: list[Block] = []
     for number, group in enumerate(comparisons, 1):
         prefix = f"{number}-" * several
         sections = []
@@ -39,7 +41,9 @@ def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Sect
             across.append(Section(sentence(group[0].conditions), blocks, folded=len(across) >= _MOST_OPEN))
         if number <= _MOST_OPEN:
             said = [block for block in blocks if isinstance(block, Text) and block.tone != "plain"]
-            findings += [Text(f"{sentence(group[0].conditions)}:")] * (several and bool(said)) + said
+            findings += [Text(f"{sentence(group[0].conditions)}:"), *said] if several and said else said
+            if not several:  # the summary stands right above, so the findings are not said twice
+                blocks[:] = [block for block in blocks if block not in said]
 
     if len(drawn) < len(sets):
         within.insert(0, Text(f"The {len(drawn)} largest of these {len(sets):,} have figures; all have their tables."))
