@@ -59,9 +59,9 @@ def test_mrmr_passes_over_a_copy():
 
 
 def test_svm_rfe_equals_scikit_learns():
-    X, y = planted(genes=12, informative=(3, 7), shift=1)
+    X, y = planted(samples=16)
     reference = RFE(SVC(kernel="linear"), n_features_to_select=1).fit(X, y)
-    assert best("svm_rfe", X, y, 12, step=0.01) == np.argsort(reference.ranking_).tolist()
+    assert best("svm_rfe", X, y, 40, step=0.01) == np.argsort(reference.ranking_).tolist()
 
 
 def test_forward_selection_equals_refitting_each_candidate():

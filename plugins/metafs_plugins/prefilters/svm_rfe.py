@@ -15,11 +15,20 @@ class SvmRfe(Prefilter):
     step: float = Field(0.2, gt=0, lt=1, description="share of the remaining genes dropped a round")
 
     def score(self, X: Floats, y: Ints, rng: np.random.Generator) -> Floats:
-        from sklearn.svm import SVC
-
         order, left = np.arange(X.shape[1]), X.shape[1]
         while left > 1:
-            machine = SVC(kernel="linear", C=self.C, class_weight="balanced").fit(X[:, order[:left]], y)
-            order[:left] = order[np.argsort(-np.square(machine.coef_).sum(axis=0), kind="stable")]
+            weights = self._weights(X[:, order[:left]], y)
+            order[:left] = order[np.argsort(-np.square(weights).sum(axis=0), kind="stable")]
             left -= max(1, int(self.step * left))
         return scores_from_order(order, X.shape[1])
+
+    def _weights(self, X: Floats, y: Ints) -> Floats:
+        from sklearn.svm import SVC
+
+        machine = SVC(kernel="linear", C=self.C, class_weight="balanced")
+        if X.shape[1] <= len(X):
+            return machine.fit(X, y).coef_
+        # The weights lie in the span of the samples, which has far fewer dimensions than there are genes.
+        squares, axes = np.linalg.eigh(X @ X.T)
+        lengths = np.sqrt(np.maximum(squares, max(squares[-1], 1.0) * 1e-12))
+        return machine.fit(axes * lengths, y).coef_ @ (axes / lengths).T @ X
