@@ -54,7 +54,7 @@ def measure(peers_python: str, name: str) -> tuple[str, float, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.npz")
         np.savez(path, X=X, y=y)
-        command = [peers_python, "-P", __file__, "--peers", str(path)]
+        command = [peers_python, "-P", "-W", "ignore", __file__, "--peers", str(path)]
         peer_seconds, expected = json.loads(subprocess.check_output(command, env=os.environ | ONE_THREAD))
     relieff, rng = ReliefF(neighbors=NEIGHBORS), np.random.default_rng(0)
     if not np.allclose(relieff.score(X[:, :CHECKED_GENES], y, rng), expected, rtol=0, atol=1e-12):

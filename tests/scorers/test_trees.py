@@ -4,6 +4,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from metafs.api import UNSOLVED
 from metafs.core.reference import ReferenceScorer
 from metafs_plugins.scorers import _trees, find_scorer
 from scorers.awkward import CLASS_SIZES, SPLITS, assert_agrees, cohort, folds_of, subsets
@@ -80,8 +81,11 @@ def test_a_result_depends_on_the_subset_and_the_seed_alone(estimator, monkeypatc
     # Without scores the vote stops early.
     np.testing.assert_array_equal(find_scorer(estimator, X, y, folds).predict(masks[::-1], False)[0][::-1], labels)
     monkeypatch.setattr(_trees, "_REMEMBERED_ROOTS", 0)
-    alone = find_scorer(estimator, X[:, masks[3]], y, folds).predict(np.ones((1, 25), bool), True)[1]
-    np.testing.assert_array_equal(alone[0], scores[3])
+    monkeypatch.setattr(_trees, "_SORTED_VALUES", 25 * len(X))
+    sorted_alone = find_scorer(estimator, X, y, folds).predict(masks, True)
+    np.testing.assert_array_equal(sorted_alone[1][:4], scores[:4])
+    assert (sorted_alone[0][4] == UNSOLVED).all()
+    monkeypatch.undo()
     reseeded = find_scorer(clone(estimator).set_params(random_state=4), X, y, folds).predict(masks, True)[1]
     assert (reseeded != scores).any()
 

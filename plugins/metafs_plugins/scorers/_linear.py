@@ -10,6 +10,7 @@ import numpy as np
 from metafs.api import Floats, Ints
 from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, aligned, load, spread, store
+from metafs_plugins.scorers._loops import ones
 
 # With more unknowns than this the arithmetic outweighs scikit-learn's overhead, and there is little left to gain.
 LARGEST = 512
@@ -28,9 +29,14 @@ class Workspace(NamedTuple):
     def create(cls, genes: int, classes: int) -> "Workspace":
         # An odd row length spreads a column over the cache.
         size = max(min(genes, LARGEST), classes) | 1
-        shapes = (size + classes, size), (size,), (4, size), (genes,), (classes,)
         return cls(
-            np.empty(genes + 1, dtype=np.int64), *(aligned(*shape, LANES) for shape in shapes), np.empty(classes)
+            genes=np.empty(genes + 1, dtype=np.int64),
+            system=aligned(size + classes, size, LANES),
+            inverse_pivots=aligned(size, LANES),
+            unscaled=aligned(4, size, LANES),
+            centred=aligned(genes, LANES),
+            block=aligned(classes, LANES),
+            intercepts=np.empty(classes),
         )
 
 
@@ -61,12 +67,12 @@ def scatter_systems(X: Floats, y: Ints, centres: Floats, weights: Floats, sides:
 @step
 def gather(systems: Floats, group: int, genes: Ints, size: int, system: Floats) -> None:
     """Copy the rows and columns of the first `size` genes."""
-    for row in range(size):
+    for row in ones(size):
         gene = genes[row]
-        for column in range(row + 1):
+        for column in ones(row + 1):
             store(system, (row, column, 0), load(systems, (group, gene, genes[column], 0)))
-    for side in range(systems.shape[1] - systems.shape[2]):
-        for column in range(size):
+    for side in ones(systems.shape[1] - systems.shape[2]):
+        for column in ones(size):
             store(system, (size + side, column, 0), load(systems, (group, systems.shape[2] + side, genes[column], 0)))
 
 
@@ -76,10 +82,10 @@ def factor(system: Floats, size: int, sides: int, inverse_pivots: Floats, unscal
     last = size + sides - 1
     for top in range(0, last + 1, 4):
         r0, r1, r2, r3 = top, min(top + 1, last), min(top + 2, last), min(top + 3, last)
-        for column in range(min(top + 4, size)):
+        for column in ones(min(top + 4, size)):
             a, b = load(system, (r0, column, 0)), load(system, (r1, column, 0))
             c, d = load(system, (r2, column, 0)), load(system, (r3, column, 0))
-            for earlier in range(column):
+            for earlier in ones(column):
                 multiplier = load(system, (column, earlier, 0))
                 a -= load(unscaled, (0, earlier, 0)) * multiplier
                 b -= load(unscaled, (1, earlier, 0)) * multiplier
@@ -104,7 +110,7 @@ def substitute(system: Floats, size: int, sides: int) -> None:
     for row in range(size - 1, 0, -1):
         for side in range(size, size + sides):
             known = load(system, (side, row, 0))
-            for column in range(row):
+            for column in ones(row):
                 store(
                     system, (side, column, 0), load(system, (side, column, 0)) - known * load(system, (row, column, 0))
                 )
@@ -113,7 +119,7 @@ def substitute(system: Floats, size: int, sides: int) -> None:
 @step(forceinline=True)
 def centre(values: Floats, start: int, centres: Floats, model: int, genes: Ints, size: int, centred: Floats) -> None:
     """The eight test samples from `start` on, less the model's centre."""
-    for position in range(size):
+    for position in ones(size):
         gene = genes[position]
         store(centred, (position, 0), load(values, (gene, start)) - centres[model, gene])
 
@@ -122,6 +128,6 @@ def centre(values: Floats, start: int, centres: Floats, model: int, genes: Ints,
 def project(centred: Floats, size: int, solutions: Floats, row: int, lane: int) -> Any:
     """Eight centred samples times one lane's solution."""
     total = spread(0.0)
-    for position in range(size):
+    for position in ones(size):
         total += load(centred, (position, 0)) * solutions[row, position, lane]
     return total

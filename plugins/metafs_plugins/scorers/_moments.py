@@ -13,6 +13,7 @@ from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints
 from metafs_plugins.scorers._batches import BATCH, labels_in_batches
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES
+from metafs_plugins.scorers._loops import ones
 
 _TABLE_NUMBERS = 2**24
 # A variance under this share of the squared mean is rounding error, which only scikit-learn itself can repeat.
@@ -124,10 +125,10 @@ def _add_moments(X: Floats, y: Ints, train: Bools, counts: Floats, means: Floats
 @kernel
 def _choose(scores: Floats, labels: Ints, normalise: bool) -> None:
     """The class that leads by more than rounding error. `normalise` turns log-odds into probabilities."""
-    for subset in range(len(scores)):
-        for column in range(scores.shape[1]):
+    for subset in ones(len(scores)):
+        for column in ones(scores.shape[1]):
             best, second, label, known = -np.inf, -np.inf, 0, True
-            for code in range(scores.shape[2]):
+            for code in ones(scores.shape[2]):
                 score = scores[subset, column, code]
                 known &= score == score
                 label = code if score > best else label
@@ -136,10 +137,10 @@ def _choose(scores: Floats, labels: Ints, normalise: bool) -> None:
             labels[subset, column] = label if known & (best - second > 1e-9 + 1e-12 * abs(best)) else UNSOLVED
             if normalise:
                 total = 0.0
-                for code in range(scores.shape[2]):
+                for code in ones(scores.shape[2]):
                     scores[subset, column, code] = np.exp(scores[subset, column, code] - best)
                     total += scores[subset, column, code]
-                for code in range(scores.shape[2]):
+                for code in ones(scores.shape[2]):
                     scores[subset, column, code] /= total
 
 
@@ -147,7 +148,7 @@ def _choose(scores: Floats, labels: Ints, normalise: bool) -> None:
 def list_genes(masks: Bools, subset: int, genes: Ints) -> int:
     """Put the subset's genes at the front of `genes`, which has one place to spare, and count them."""
     size = 0
-    for gene in range(masks.shape[1]):
+    for gene in ones(masks.shape[1]):
         genes[size] = gene
         size += masks[subset, gene]
     return size
@@ -156,6 +157,6 @@ def list_genes(masks: Bools, subset: int, genes: Ints) -> int:
 @step(forceinline=True)
 def write_block(block: Floats, columns: Ints, start: int, end: int, scores: Floats, subset: int) -> None:
     """Place the (classes, LANES) scores of the test samples from `start` on, short of `end`."""
-    for lane in range(min(LANES, end - start)):
-        for code in range(len(block)):
+    for lane in ones(min(LANES, end - start)):
+        for code in ones(len(block)):
             scores[subset, columns[start + lane], code] = block[code, lane]

@@ -70,7 +70,7 @@ class Node(NamedTuple):
 
 
 @step(forceinline=True)
-def encode(score: float, cut: int) -> int:
+def encode(score: float, cut: int) -> Any:
     return (np.float64(score).view(np.int64) | MAX_SAMPLES) - np.int64(cut)
 
 

@@ -9,9 +9,10 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from metafs.api import Bools, Floats, Folds, Ints, Scorer
+from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Scorer
 from metafs_plugins.scorers._batches import BATCH, labels_in_batches
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._split import (
@@ -27,6 +28,7 @@ from metafs_plugins.scorers._split import (
 )
 
 _REMEMBERED_ROOTS = 2**23
+_SORTED_VALUES = 2**24
 _DEFAULTS = {
     "criterion": "gini",
     "class_weight": None,
@@ -36,6 +38,8 @@ _DEFAULTS = {
     "min_impurity_decrease": 0,
     "ccp_alpha": 0,
 }
+
+Genes = NDArray[np.uint32]
 
 
 class _Rules(NamedTuple):
@@ -83,7 +87,7 @@ def tree_scorer(estimator: Any, X: Floats, y: Ints, folds: Folds, trees: int, bo
         return None
     seed = int(check_random_state(deepcopy(estimator.random_state)).randint(2**31))
     rules = _Rules(int(trees), bool(bootstrap), int(depth), int(max(split, 2 * leaf)), int(leaf), seed, draws)
-    return TreeScorer(X, y, folds, rules)
+    return (TreeScorer if X.size <= _SORTED_VALUES else SubsetBySubset)(X, y, folds, rules)
 
 
 def _draws(max_features: Any, genes: int) -> Ints | None:
@@ -111,12 +115,19 @@ class TreeScorer:
         self.folds = np.ascontiguousarray(folds.train), folds.tested.astype(np.uint16), folds.bounds
         self.sorted, self.unsorted = Sorted.create(samples, genes), np.ones(genes, dtype=bool)
         self.node = Node.create(y)
-        lists = np.argsort(y, kind="stable").astype(np.uint16), *np.zeros((3, samples), np.uint16)
         remembered = genes if len(folds) * rules.trees * genes <= _REMEMBERED_ROOTS else 0
-        shapes = len(folds.tested), genes, (len(folds), rules.trees, remembered)
         rows = samples + 2, self.classes
         stack = _Stack(np.zeros((samples + 2, 5), np.int64), np.zeros(rows), np.zeros(rows, np.int64))
-        self.work = _Work(*lists, *(np.zeros(shape, np.int64) for shape in shapes), stack)
+        self.work = _Work(
+            by_class=np.argsort(y, kind="stable").astype(np.uint16),
+            training=np.zeros(samples, np.uint16),
+            drawn=np.zeros(samples, np.uint16),
+            aside=np.zeros(samples, np.uint16),
+            waiting=np.zeros(len(folds.tested), np.int64),
+            swaps=np.zeros(genes, np.int64),
+            roots=np.zeros((len(folds), rules.trees, remembered), np.int64),
+            stack=stack,
+        )
 
     def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
         if len(masks) > BATCH and not with_scores:
@@ -124,14 +135,33 @@ class TreeScorer:
         subsets, genes = np.divmod(np.flatnonzero(masks), masks.shape[1])
         if self.unsorted[genes].any():
             new = np.unique(genes[self.unsorted[genes]])
-            self.sorted.fill(self.X, new)
+            for part in np.array_split(new, len(new) * len(self.X) // 2**20 + 1):
+                self.sorted.fill(self.X, part)
             self.unsorted[new] = False
         starts = np.searchsorted(subsets, np.arange(len(masks) + 1))
         votes = np.zeros((len(masks), len(self.work.waiting), self.classes))
-        genes = genes.astype(np.uint32)
-        _vote(self.rules, self.sorted, self.node, self.work, *self.folds, genes, starts, not with_scores, votes)
+        chosen = genes.astype(np.uint32)
+        _vote(self.rules, self.sorted, self.node, self.work, *self.folds, chosen, starts, not with_scores, votes)
         votes /= self.rules.trees
         return votes.argmax(axis=2), votes if with_scores else None
+
+
+class SubsetBySubset:
+    """For a matrix too large to keep sorted. A subset that is itself too large goes to scikit-learn."""
+
+    def __init__(self, X: Floats, y: Ints, folds: Folds, rules: _Rules) -> None:
+        self.X, self.y, self.folds, self.rules = X, y, folds, rules
+
+    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
+        labels = np.full((len(masks), len(self.folds.tested)), UNSOLVED)
+        scores = np.zeros((*labels.shape, self.y.max() + 1)) if with_scores else None
+        for subset in np.flatnonzero(masks.sum(axis=1) * len(self.X) <= _SORTED_VALUES):
+            X = self.X[:, masks[subset]]
+            scorer = TreeScorer(X, self.y, self.folds, self.rules)
+            labels[subset], shares = scorer.predict(np.ones((1, X.shape[1]), dtype=bool), with_scores)
+            if scores is not None:
+                scores[subset] = shares
+        return labels, scores
 
 
 @kernel(_nrt=False)
@@ -143,7 +173,7 @@ def _vote(
     train: Bools,
     tested: Samples,
     bounds: Ints,
-    genes: Ints,
+    genes: Genes,
     starts: Ints,
     stop_early: bool,
     votes: Floats,
@@ -169,7 +199,7 @@ def _vote(
 
 
 @step(forceinline=True)
-def _mix(key: int) -> int:
+def _mix(key: int) -> Any:
     """A step of SplitMix64."""
     bits = np.uint64(key) + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -216,7 +246,7 @@ def _grow(
     table: Sorted,
     node: Node,
     work: _Work,
-    genes: Ints,
+    genes: Genes,
     roots: Ints,
     distinct: int,
     tests: int,
@@ -268,7 +298,7 @@ def _push(entries: Ints, height: int, entry: tuple[int, ...]) -> int:
 
 
 @step(forceinline=True)
-def _partition(table: Sorted, gene: int, cut: int, node: Node, start: int, work: _Work, row: int) -> tuple[int, float]:
+def _partition(table: Sorted, gene: int, cut: int, node: Node, start: int, work: _Work, row: int) -> tuple[Any, float]:
     """Move the left side to the front, in order, and describe the sides in the stack's `row` and the next.
 
     Returns where the right side starts, and the threshold.
@@ -303,7 +333,7 @@ def _choose(
     start: int,
     end: int,
     weight: float,
-    genes: Ints,
+    genes: Genes,
     swaps: Ints,
     known: Ints,
     key: int,

@@ -25,6 +25,7 @@ from metafs_plugins.scorers._linear import (
     scatter_systems,
     substitute,
 )
+from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, list_genes, write_block
 
 _TOL = 1e-4
@@ -77,7 +78,7 @@ class DiscriminantScorer(MomentScorer):
     def tabulate(self, X: Floats, models: slice) -> _Table:
         means, classes = self._classes(X, models)
         flat = classes.squares == 0
-        systems = scatter_systems(X, self.y, means, self.folds.train[models] * 1.0, classes.deviations, flat)
+        systems = scatter_systems(X, self.y, means, self.folds.train[models].astype(float), classes.deviations, flat)
         firsts: dict[bytes, int] = {}
         first_copy = [firsts.setdefault(values.tobytes(), gene) for gene, values in enumerate(X.T)]
         return _Table(systems, classes, np.array(first_copy))
@@ -139,9 +140,9 @@ def _score(
 ) -> None:
     systems, classes, first_copy = table
     genes, system, inverse_pivots, unscaled = work.genes, work.system, work.inverse_pivots, work.unscaled
-    for subset in range(len(masks)):
+    for subset in ones(len(masks)):
         size = _drop_copies(genes, list_genes(masks, subset, genes), first_copy, seen)
-        for group in range(len(systems)):
+        for group in ones(len(systems)):
             models = range(group * LANES, min((group + 1) * LANES, len(classes.priors)))
             solvable = 0  # a bit for each lane
             for model in models:
@@ -149,11 +150,11 @@ def _score(
             if not solvable:
                 continue
             gather(systems, group, genes, size, system)
-            for row in range(size):
+            for row in ones(size):
                 store(system, (row, row, 0), load(system, (row, row, 0)) * (1 - _SMALLEST))
             factor(system, size, 0, inverse_pivots, unscaled)
-            for row in range(size):
-                for lane in range(LANES):
+            for row in ones(size):
+                for lane in ones(LANES):
                     solvable &= ~((not 0 < inverse_pivots[row, lane] < np.inf) << lane)
             gather(systems, group, genes, size, system)
             factor(system, size, len(between), inverse_pivots, unscaled)
@@ -168,9 +169,9 @@ def _score_solved(
     classes: _Classes, tests: Tests, work: Workspace, between: Floats, solutions: Floats, scores: Floats
 ) -> None:
     size = solutions.shape[2]
-    for gene in range(size):
+    for gene in ones(size):
         work.genes[gene] = gene
-    for model in range(len(solutions)):
+    for model in ones(len(solutions)):
         if not np.isnan(solutions[model, 0, 0, 0]):
             _conclude(classes, model, tests, work, size, solutions[model], np.int64(0), between, scores, np.int64(0))
 
@@ -179,11 +180,11 @@ def _score_solved(
 def _drop_copies(genes: Ints, size: int, first_copy: Ints, seen: Bools) -> int:
     """Keep one of each set of equal genes, which changes no score while the scatter has full rank otherwise."""
     kept = 0
-    for position in range(size):
+    for position in ones(size):
         gene = genes[kept] = first_copy[genes[position]]
         kept += not seen[gene]
         seen[gene] = True
-    for position in range(kept):
+    for position in ones(kept):
         seen[genes[position]] = False
     return kept
 
@@ -192,7 +193,7 @@ def _drop_copies(genes: Ints, size: int, first_copy: Ints, seen: Bools) -> int:
 def _rank(classes: _Classes, model: int, genes: Ints, size: int) -> float:
     """How many genes vary within the classes, or NaN if that hangs on rounding."""
     rank = 0.0
-    for position in range(size):
+    for position in ones(size):
         squares = classes.squares[model, np.uint64(genes[position])]
         rank += 1.0 if squares > 0 else squares
     return rank
@@ -214,10 +215,10 @@ def _conclude(
     """Write a model's log-odds, given the scatter's inverse times each class's deviation."""
     genes, priors, divisor = work.genes, classes.priors[model], classes.divisors[model]
     rank, present = min(_rank(classes, model, genes, size), classes.freedom[model]), 0
-    for code in range(len(priors)):
-        for other in range(code + 1):
+    for code in ones(len(priors)):
+        for other in ones(code + 1):
             product = 0.0
-            for position in range(size):
+            for position in ones(size):
                 product += (
                     solutions[code, position, lane] * classes.deviations[model, other, np.uint64(genes[position])]
                 )
@@ -229,7 +230,7 @@ def _conclude(
         return
     for start in range(tests.bounds[model], tests.bounds[model + 1], LANES):
         centre(tests.values, start, classes.centres, model, genes, size, work.centred)
-        for code in range(len(priors)):
+        for code in ones(len(priors)):
             linear = project(work.centred, size, solutions, code, lane)
             store(work.block, (code, 0), linear * divisor + work.intercepts[code])
         write_block(work.block, tests.columns, start, tests.bounds[model + 1], scores, subset)
@@ -239,9 +240,9 @@ def _conclude(
 def _clear_directions(between: Floats) -> int:
     """How many discriminant directions scikit-learn surely keeps: by Sylvester's law, the shifted positive pivots."""
     shift, count = 1e-300, 0
-    for code in range(len(between)):
+    for code in ones(len(between)):
         shift += _SMALLEST * between[code, code]
-    for code in range(len(between)):
+    for code in ones(len(between)):
         pivot = between[code, code] - shift
         count += pivot > 0
         for row in range(code + 1, len(between)):

@@ -7,6 +7,7 @@ import numpy as np
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES, aligned, load, spread, store
+from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, list_genes, write_block
 
 
@@ -53,20 +54,20 @@ def _score(
     table: _Table, tests: Tests, genes: Ints, precisions: Floats, block: Floats, masks: Bools, scores: Floats
 ) -> None:
     values, bounds, columns = tests
-    for subset in range(len(masks)):
+    for subset in ones(len(masks)):
         size = list_genes(masks, subset, genes)
-        for model in range(len(table.means)):
+        for model in ones(len(table.means)):
             floor = 0.0
-            for position in range(size):
+            for position in ones(size):
                 floor = max(floor, table.floors[model, np.uint64(genes[position])])
             # The last column of precisions holds each class's constant term.
-            for code in range(len(block)):
+            for code in ones(len(block)):
                 log_determinant = _invert(table, model, code, genes, size, floor, precisions)
                 precisions[code, size] = table.log_priors[model, code] - 0.5 * log_determinant
             for start in range(bounds[model], bounds[model + 1], LANES):
-                for code in range(len(block)):
+                for code in ones(len(block)):
                     distance = spread(0.0)
-                    for position in range(size):
+                    for position in ones(size):
                         gene = np.uint64(genes[position])
                         residual = load(values, (gene, start)) - table.means[model, code, gene]
                         distance = distance + residual * residual * precisions[code, position]
@@ -78,7 +79,7 @@ def _score(
 def _invert(table: _Table, model: int, code: int, genes: Ints, size: int, floor: float, precisions: Floats) -> float:
     """Write the smoothed variances' inverses. Returns the sum of their logarithms, or NaN if one is rounding error."""
     logarithm, product, sound = 0.0, 1.0, True
-    for position in range(size):
+    for position in ones(size):
         gene = np.uint64(genes[position])
         variance = table.variances[model, code, gene] + floor
         sound &= (variance > ROUNDING * table.means[model, code, gene] ** 2 + 1e-100) & (variance < 1e100)

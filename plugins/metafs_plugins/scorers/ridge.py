@@ -22,6 +22,7 @@ from metafs_plugins.scorers._linear import (
     scatter_systems,
     substitute,
 )
+from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._moments import MomentScorer, Tests, list_genes, write_block
 
 # A subtraction that leaves less than this share has lost too many digits.
@@ -55,7 +56,8 @@ class RidgeScorer(MomentScorer):
 
     def __init__(self, X: Floats, y: Ints, folds: Folds, alpha: float, balanced: bool) -> None:
         self.alpha, self.balanced = alpha, balanced
-        self.widest = min(max(len(X) * 8 // 5, 100), LARGEST)
+        # Past this the dual form is quicker, or else scikit-learn is, and sooner so when most lanes are idle.
+        self.widest = min(max(len(X) * 8 // 5, 100), LARGEST if len(folds) >= LANES else LARGEST // 2)
         self.work = Workspace.create(X.shape[1], int(y.max()) + 1)
         self.own_class, columns = np.full(len(folds), -1), None
         if _leaves_one_out(folds):
@@ -120,19 +122,19 @@ def _score(table: _Table, tests: Tests, work: Workspace, widest: int, masks: Boo
     values, bounds, columns = tests
     genes, system, inverse_pivots, unscaled, centred, block, _ = work
     sides, skipped = len(block) - 1, False
-    for subset in range(len(masks)):
+    for subset in ones(len(masks)):
         size = list_genes(masks, subset, genes)
         if size > widest:
             skipped = True
             continue
-        for model in range(len(centres)):
+        for model in ones(len(centres)):
             group, lane = model // LANES, model % LANES
             if lane == 0:
                 gather(systems, group, genes, size, system)
                 factor(system, size, sides, inverse_pivots, unscaled)
                 substitute(system, size, sides)
             sound = True
-            for row in range(size):
+            for row in ones(size):
                 shrinkage = inverse_pivots[row, lane] * systems[group, genes[row], genes[row], lane]
                 sound &= (shrinkage > 0) & (shrinkage < 1 / _CANCELLATION)
             if not sound:
@@ -140,7 +142,7 @@ def _score(table: _Table, tests: Tests, work: Workspace, widest: int, masks: Boo
             for start in range(bounds[model], bounds[model + 1], LANES):
                 centre(values, start, centres, model, genes, size, centred)
                 rest = spread(intercepts[model, sides])
-                for code in range(sides):
+                for code in ones(sides):
                     linear = project(centred, size, system, size + code, lane)
                     store(block, (code, 0), linear + intercepts[model, code])
                     rest -= linear
@@ -157,7 +159,7 @@ def _score(table: _Table, tests: Tests, work: Workspace, widest: int, masks: Boo
 def _mahalanobis(centred: Floats, size: int, system: Floats, inverse_pivots: Floats, lane: int) -> Any:
     """x' A^-1 x for eight samples x, which it overwrites, from one lane's factors of A."""
     total = spread(0.0)
-    for row in range(size):
+    for row in ones(size):
         whitened = load(centred, (row, 0)) - project(centred, row, system, row, lane)
         store(centred, (row, 0), whitened)
         total += whitened * whitened * inverse_pivots[row, lane]
@@ -167,9 +169,9 @@ def _mahalanobis(centred: Floats, size: int, system: Floats, inverse_pivots: Flo
 @step(forceinline=True)
 def _take_out(leverages: Floats, own_class: int, block: Floats) -> None:
     """Turn eight samples' fitted scores into those of a fit without each. The leverages are the first row."""
-    for lane in range(LANES):
+    for lane in ones(LANES):
         leverages[0, lane] = leverages[0, lane] if 1 - leverages[0, lane] > _CANCELLATION else np.nan
     leverage = load(leverages, (0, 0))
-    for code in range(len(block)):
+    for code in ones(len(block)):
         target = 1.0 if code == own_class else -1.0
         store(block, (code, 0), (load(block, (code, 0)) - leverage * target) / (1.0 - leverage))
