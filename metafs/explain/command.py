@@ -66,5 +66,5 @@ def _summary(section: "Section") -> Iterator[str]:
     for block in section.blocks:
         if block.kind == "section":
             yield from _summary(block)
-        elif block.kind == "text" and (block.tone != "plain" or len(section.blocks) == 1):
+        elif block.kind == "text" and (block.tone != "plain" or block.text.startswith("Skipped")):
             yield block.text

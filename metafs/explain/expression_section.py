@@ -36,7 +36,7 @@ def expression(cohort: Cohort, caveat: str | None, positive: str | None) -> tupl
     classes = names.tolist()
     if len(classes) < 2:
         line = f"Skipped: supply two or more classes for {cohort.data.name} with label=COLUMN or samples=SHEET."
-        return Section(_EXPRESSION, [Text(line)]), None
+        return Section(_EXPRESSION, [Text(line), *reading_remarks(cohort)]), None
     found = _test(cohort, labelled, y)
     changes, p, q = found.changes[:, cohort.columns], found.p[cohort.columns], adjusted(found.p)[cohort.columns]
     if positive is not None:

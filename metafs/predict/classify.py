@@ -57,6 +57,11 @@ def classify(panel: Panel, cohort: Dataset, references: Mapping[int, int] | None
         warnings.append(f"{finding} No classes are given, and scores only rank these samples. {_HOW_TO_ALIGN}")
     else:
         foreign, unusual = check.foreign & ~training, check.unusual & ~check.foreign & ~training
+        if check.doubt and not training.all():
+            warnings.append(
+                f"{cohort.name} may be on a different scale: {check.doubt}. "
+                "If it was measured or normalised differently, align it with reference=."
+            )
     codes, scores = panel.classify(panel.scaled(values))
     gaps = np.isnan(values).sum(axis=1)
     sparse = gaps > len(panel.genes) / 2

@@ -53,6 +53,17 @@ class Panel:
     witnesses: Profile  # of genes from all over the matrix, which show a change of scale better than a few markers
     check: dict[str, Any]
 
+    def __post_init__(self) -> None:
+        per_gene = (self.symbols, self.preprocess.fill, self.preprocess.center, self.preprocess.spread)
+        if (
+            any(len(part) != len(self.genes) for part in per_gene)
+            or not set(self.genes) <= set(self.needs)
+            or len(self.samples) != len(self.y)
+            or np.unique(self.y).tolist() != list(range(len(self.classes)))
+            or self.witnesses.means.shape != (len(self.classes), len(self.witnesses.genes))
+        ):
+            raise ValueError("its genes, samples and classes do not agree")
+
     @property
     def levels(self) -> Floats:
         """The training values before each gene was scaled."""

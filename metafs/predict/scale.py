@@ -11,13 +11,14 @@ from metafs.predict.profile import Profile, known_mean
 
 # In training standard deviations. benchmarks/panel_use.py counts the alarms that these raise.
 _COHORT_SHIFT, _SAMPLE_SCATTER = 0.8, 2.9
-_UNUSUAL = 2 / 3  # of the limit
+_DOUBTFUL = 2 / 3  # of the limit
 _LARGEST_LOG = 25.0
 
 
 @dataclass(frozen=True)
 class ScaleCheck:
     cause: str | None  # why the cohort as a whole is on another scale
+    doubt: str | None  # why it may be
     foreign: Bools  # samples that are, each judged alone
     unusual: Bools
 
@@ -27,29 +28,29 @@ def check_scale(panel: Panel, cohort: Matched) -> ScaleCheck:
         return float(np.hypot(_COHORT_SHIFT, _SAMPLE_SCATTER * np.sqrt(1 / samples + 1 / len(panel.y))))
 
     count = len(cohort.X)
-    each, shifts = np.zeros(count), []
+    each, views = np.zeros(count), []
     for profile in (Profile.of(panel.genes, panel.levels, panel.y), panel.witnesses):
         values = cohort.levels(panel.preprocess, profile.genes)
         # A stray gene outside the panel does no harm.
         spare = 1 + int((~np.isnan(values)).any(axis=0).sum()) // 50 if profile is panel.witnesses else 0
         distances = np.array([profile.distance(row, spare) for row in values])
         each = np.maximum(each, distances)
-        shifts.append((profile, values, spare))
+        views.append((profile, values, spare))
     foreign = each > limit(1)
     # A few broken samples must not cost the others their classes.
     judged = ~foreign if foreign.mean() <= 0.25 else np.ones(count, dtype=bool)
-    shift = max(profile.distance(known_mean(values[judged]), spare) for profile, values, spare in shifts)
+    shift = max(profile.distance(known_mean(values[judged]), spare) for profile, values, spare in views)
+    allowed = limit(int(judged.sum()))
+    offset = f"its genes lie {shift:.2f} training standard deviations from any mix of the training classes"
     cause = None
     if _looks_logged(panel, cohort.X):
         cause = f"its values look logged, and the panel was trained on {panel.preprocess.scale} values"
-    elif shift > limit(int(judged.sum())):
-        cause = (
-            f"its genes lie {shift:.1f} training standard deviations from any mix of the training classes, "
-            f"and the limit is {limit(int(judged.sum())):.1f}"
-        )
+    elif shift > allowed:
+        cause = f"{offset}, and the limit is {allowed:.2f}"
     elif foreign.mean() > 0.5:
         cause = f"{foreign.sum()} of its {count} samples lie far outside the training samples"
-    return ScaleCheck(cause, foreign, each > _UNUSUAL * limit(1))
+    doubt = offset if count > 1 and shift > _DOUBTFUL * allowed else None
+    return ScaleCheck(cause, doubt, foreign, each > _DOUBTFUL * limit(1))
 
 
 def _looks_logged(panel: Panel, X: Floats) -> bool:

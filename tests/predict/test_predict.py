@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -111,13 +112,24 @@ def test_a_classifier_that_changed_is_reported(simulate, train, predict, tmp_pat
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 99}, "newer metafs"), ({"X": "AAAA"}, "damaged"), ({"classifier": {"name": "gone"}}, "'gone'")],
+    [
+        ({"format": 99}, "newer metafs"),
+        ({"X": "AAAA"}, "damaged"),
+        ({"classes": ["one"]}, "damaged"),
+        ({"classifier": {"name": "gone"}}, "'gone'"),
+    ],
 )
 def test_a_bad_panel_is_refused(simulate, train, predict, tmp_path, change, message):
     train(simulate(TWO))
     (tmp_path / PANEL).write_text(json.dumps(json.loads((tmp_path / PANEL).read_text()) | change))
     with pytest.raises(MetafsError, match=message):
         predict(simulate(TWO, 1))
+
+
+def test_a_panel_of_format_1_still_gives_its_answers():
+    panel = read_panel(Path(__file__).with_name("panel_format_1.json"))
+    assert panel.drift() is None
+    assert panel.classify(panel.scaled(np.array([[9.0, 5.0], [5.0, 9.0]])))[0].tolist() == [0, 1]
 
 
 def test_the_command_line(simulate, train, predict, tmp_path, capsys):
