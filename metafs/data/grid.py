@@ -42,7 +42,10 @@ class Grid:
     def __init__(self, header: Sequence[str], rows: int, decimal: str | None = None, row_word: str = "line") -> None:
         check_shape(rows, len(header))
         self.header = [name.strip() for name in header]
-        self.values = np.empty((rows, len(header)))  # NaN where a cell is not a number
+        # Laid out with the longer side, most likely the genes, contiguous, so that `surrender` need not copy.
+        self._memory = np.empty(rows * len(header))
+        self._tall = rows > len(header)
+        self.values = self._memory.reshape((rows, len(header)), order="F" if self._tall else "C")  # NaN: no number
         # 0: `values` says it all. n > 0: the word _texts[n]. n < 0: a number or missing value spelled _texts[-n].
         # Column by column, so that the system need not provide memory for columns of plain numbers.
         self.codes = np.zeros((rows, len(header)), dtype=np.int32, order="F")
@@ -93,9 +96,25 @@ class Grid:
                 mostly[index] = count > np.sum(~np.isnan(self.values[index, among] if axis else self.values[:, index]))
         return mostly
 
+    def surrender(self, rows: NDArray[np.intp], columns: NDArray[np.intp], transpose: bool) -> Floats:
+        """Some of the values as a contiguous matrix, moved within the grid's own memory, which ends the grid's use."""
+        source, outer, inner = (self.values.T, columns, rows) if transpose else (self.values, rows, columns)
+        memory = self._memory if transpose == self._tall else np.empty(len(rows) * len(columns))
+        matrix = memory[: len(rows) * len(columns)].reshape(len(outer), len(inner))
+        for target, index in enumerate(outer.tolist()):
+            matrix[target] = source[index, as_slice(inner)]  # only ever overwrites what has been moved already
+        del self.values
+        return matrix
+
     def place(self, row: int, column: int) -> str:
         name = self.header[column]
         return f"{self.row_word} {self.row_numbers[row]}, column " + (f"'{name}'" if name else str(column + 1))
+
+
+def as_slice(indices: NDArray[np.intp]) -> slice | NDArray[np.intp]:
+    """Rising indices as a slice if they are one unbroken run, as they usually are, so that indexing gives a view."""
+    unbroken = len(indices) and indices[-1] - indices[0] == len(indices) - 1
+    return slice(indices[0], indices[-1] + 1) if unbroken else indices
 
 
 def _plain_numbers(cells: Cells, skip: NDArray[np.bool_], comma: bool) -> tuple[Floats, NDArray[np.bool_]]:

@@ -106,7 +106,7 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
             agree = (values == seen) | np.isnan(values) | np.isnan(seen)
             columns, seen = columns[agree], np.fmax(values, seen)[agree]
     labelled = np.concatenate(members)
-    some = X[labelled[:50]][:, :: X.shape[1] // 500 + 1]
+    some = X[labelled[:50], :: X.shape[1] // 500 + 1]
     discrete = np.mean(some == np.rint(some)) > 0.5
     found = [] if discrete else _finer_codes(X, members)
     for column in columns.tolist():

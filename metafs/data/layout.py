@@ -10,7 +10,7 @@ from metafs.api import Floats
 from metafs.data import vocabulary
 from metafs.data.cells import is_absent
 from metafs.data.clinical import find_clinical
-from metafs.data.grid import Grid
+from metafs.data.grid import Grid, as_slice
 from metafs.data.messages import listing, shorten
 from metafs.data.options import Options, folded
 from metafs.data.orientation import has_genes_in_rows
@@ -39,8 +39,8 @@ def genes_in_columns(grid: Grid, options: Options, is_field: NDArray[np.bool_]) 
     is_field, notes = _find_fields(header, grid.values, is_field, options)
     fields = [index for index in np.flatnonzero(is_field).tolist() if index not in blank]
     genes = np.flatnonzero(~is_field)
-    study = Study(_numbers(grid, np.arange(len(grid.values)), genes), [header[i] for i in genes.tolist()])
     columns = {index: grid.column(index) for index in fields}
+    study = Study(_numbers(grid, np.arange(len(grid.values)), genes), [header[i] for i in genes.tolist()])
     named = {folded(name) for name in options.named_columns}
     identifier = _sample_column(header, columns, is_text, options)
     for index, cells in columns.items():
@@ -68,18 +68,18 @@ def genes_in_rows(grid: Grid, options: Options, is_text: NDArray[np.bool_], fiel
         is_field = grid.mostly_words(axis=1, among=samples)
         if identifier and aside[0]:
             names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
-        X = _block(grid.values, np.arange(len(names)), samples).T
-        is_field, notes = _find_fields(names, X, is_field, options)
-        del X
+        is_field, notes = _find_fields(names, grid.values[:, as_slice(samples)].T, is_field, options)
     else:
         is_field = np.arange(len(names)) < field_rows
     genes = np.flatnonzero(~is_field)
-    study = Study(_numbers(grid, genes, samples, transpose=True), [names[i] for i in genes.tolist()])
-    study.samples = [header[index] for index in samples.tolist()]
-    for index in np.flatnonzero(is_field).tolist():
-        study.add_field(names[index], grid.texts(index, samples))
+    gene_names = [names[index] for index in genes.tolist()]
+    fields = [(names[index], grid.texts(index, samples)) for index in np.flatnonzero(is_field).tolist()]
     others = [index for index in about_genes if index != identifier]
-    study.symbols = _symbols(grid, others, genes, study.genes)
+    symbols = _symbols(grid, others, genes, gene_names)
+    X = _numbers(grid, genes, samples, transpose=True)
+    study = Study(X, gene_names, [header[index] for index in samples.tolist()], symbols=symbols)
+    for name, cells in fields:
+        study.add_field(name, cells)
     if field_rows is None:
         study.notes.append("Genes are in rows and samples in columns (genes_in=columns if not).")
         if set_aside := [header[index] for index in others if header[index]]:
@@ -174,26 +174,24 @@ def _symbols(grid: Grid, columns: list[int], genes: Indices, names: list[str]) -
     return None
 
 
-def _block(array: np.ndarray, rows: Indices, columns: Indices) -> np.ndarray:
-    """A view where the indices are unbroken runs, as they usually are."""
-    for axis, indices in enumerate((rows, columns)):
-        unbroken = len(indices) and indices[-1] - indices[0] == len(indices) - 1
-        array = array[(slice(None),) * axis + (slice(indices[0], indices[-1] + 1) if unbroken else indices,)]
-    return array
-
-
 def _numbers(grid: Grid, rows: Indices, columns: Indices, transpose: bool = False) -> Floats:
+    """The expression values, checked. This is the last use of the grid."""
     if not len(rows) or not len(columns):
         raise MetafsError(f"no expression values were found; the columns are {listing(grid.header)}.")
-    values = _block(grid.values, rows, columns)
-    bad = _block(grid.codes, rows, columns) > 0
-    cause = "is not a number. Correct or empty the cell, or name it in exclude= if this is not a gene"
-    if not bad.any():
-        bad, cause = np.isinf(values), "is infinite. Correct or empty the cell; the log of zero is a common cause"
-    if bad.any():
-        row, column = np.unravel_index(bad.argmax(), bad.shape)
-        text = shorten(grid.texts(rows[row : row + 1], columns[column])[0])
-        gene = f" ({shorten(grid.column(0)[rows[row]])})" if transpose else ""
-        raise MetafsError(f"{grid.place(rows[row], columns[column])}{gene}: '{text}' {cause}.")
-    del bad
-    return np.ascontiguousarray(values.T if transpose else values)
+    suspect = (grid.codes.max(axis=0) > 0) | np.isinf(grid.values).any(axis=0)
+    for column in columns[suspect[columns]].tolist():
+        for bad, cause in (
+            (
+                grid.codes[rows, column] > 0,
+                "is not a number. Correct or empty the cell, or if this is no gene, use exclude=",
+            ),
+            (
+                np.isinf(grid.values[rows, column]),
+                "is infinite. Correct or empty the cell; the log of zero is a common cause",
+            ),
+        ):
+            if bad.any():
+                row = rows[bad.argmax()]
+                gene = f" ({shorten(grid.column(0)[row])})" if transpose else ""
+                raise MetafsError(f"{grid.place(row, column)}{gene}: '{shorten(grid.column(column)[row])}' {cause}.")
+    return grid.surrender(rows, columns, transpose)
