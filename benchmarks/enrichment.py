@@ -46,8 +46,7 @@ def ours(gmt: str, background: list[str], lists: list[list[str]]) -> list[dict[s
     library, found = Library(gmt, background), []
     for result in library.test(lists):
         hit = np.flatnonzero(result.overlap)
-        for number in hit:
-            library.shared(result, number)
+        library.shared(result)
         found.append({library.names[number]: result.p[number] for number in hit})
     return found
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, count, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +19,16 @@ from metafs.predict.arguments import read_text
 _LEAST_MATCHED = 0.05
 
 
-def read_gmt(path: str) -> dict[str, list[str]]:
-    """Each line holds a name, a description and the genes, which some libraries follow with a comma and a weight."""
-    sets: dict[str, list[str]] = {}
+def read_gmt(path: str) -> dict[str, str]:
+    """Each set's genes, in capitals and joined by tabs. A line holds a name, a description and the genes."""
+    sets: dict[str, str] = {}
     for line in read_text(path).splitlines():
         name, _, rest = line.partition("\t")
-        members = re.sub(r",[^\t]*|[ \"]", "", rest.partition("\t")[2]).upper().split("\t")
-        if name.strip() and any(members):
-            sets.setdefault(name.strip(), []).extend(filter(None, members))
+        name, genes = name.strip(), rest.partition("\t")[2].replace(" ", "").replace('"', "").strip().upper()
+        if "," in genes:
+            genes = re.sub(r",[^\t]*", "", genes)  # some libraries add a weight
+        if name and genes:
+            sets[name] = f"{sets[name]}\t{genes}" if name in sets else genes
     if not sets:
         raise MetafsError(f"{path} is not a GMT file: no line has a name, a description and genes, separated by tabs.")
     return sets
@@ -48,24 +50,24 @@ class Library:
     def __init__(self, path: str, measured: Iterable[str]) -> None:
         sets = read_gmt(path)
         self.name = Path(path).name.removesuffix(".gz").removesuffix(".gmt")
-        self.background = list({symbol.upper(): symbol for symbol in measured if symbol}.values())
-        self._place = {symbol.upper(): place for place, symbol in enumerate(self.background)}
-        members = {name: {self._place[g] for g in genes if g in self._place} for name, genes in sets.items()}
-        self.sets_in_file, self.names = len(sets), [name for name, places in members.items() if places]
-        self.sizes = np.array([len(members[name]) for name in self.names], dtype=np.int64)
-        places = np.array([place for name in self.names for place in members[name]], dtype=np.int64)
-        self._members = sparse.csr_array(
-            (np.ones(len(places), np.int64), places, np.append(0, np.cumsum(self.sizes))),
-            shape=(len(self.names), len(self.background)),
-        )
-        self.matched = len(np.unique(places))
-        self._refuse_if_unmatched(dict.fromkeys(gene for genes in sets.values() for gene in genes))
+        spelling = {symbol.upper(): symbol for symbol in measured if symbol}
+        self.background, self._place = list(spelling.values()), dict(zip(spelling, count()))
+        genes = "\t".join(sets.values()).split("\t")
+        places = np.fromiter(map(self._place.get, genes, repeat(-1)), np.int64, len(genes))
+        owners = np.repeat(np.arange(len(sets)), [members.count("\t") + 1 for members in sets.values()])
+        cells, shape = (owners[places >= 0], places[places >= 0]), (len(sets), len(self.background))
+        self.matched = int(np.count_nonzero(np.bincount(cells[1])))
+        self._refuse_if_unmatched(genes)
+        members = sparse.csr_array((np.ones(len(cells[0]), dtype=bool), cells), shape)
+        sizes = np.diff(members.indptr).astype(np.int64)
+        self.sets_in_file, self.names, self.sizes = len(sets), list(compress(sets, sizes)), sizes[sizes > 0]
+        self._members = members[sizes > 0].tocsc()
 
     def test(self, lists: Sequence[Iterable[str]]) -> list[Enriched]:
         results, total = [], len(self.background)
         for symbols in lists:
             listed = np.array(sorted({self._place[key] for s in symbols if (key := s.upper()) in self._place}), int)
-            overlap = self._members @ np.bincount(listed, minlength=total)
+            overlap = np.bincount(self._members[:, listed].indices, minlength=len(self.names))
             # Thousands of sets share a few hundred pairs of size and overlap.
             pairs, pair_of = np.unique(self.sizes * (total + 1) + overlap, return_inverse=True)
             sizes, hits = np.divmod(pairs, total + 1)
@@ -73,14 +75,19 @@ class Library:
             results.append(Enriched(listed, overlap, p, adjusted(p)))
         return results
 
-    def shared(self, result: Enriched, number: int) -> list[str]:
-        start, end = self._members.indptr[number : number + 2]
-        return sorted(self.background[g] for g in np.intersect1d(self._members.indices[start:end], result.listed))
+    def shared(self, result: Enriched) -> list[list[str]]:
+        """For each set, its genes that are in the list."""
+        listed = sorted(result.listed.tolist(), key=self.background.__getitem__)
+        hits = self._members[:, listed].tocsr()
+        names = [self.background[listed[column]] for column in hits.indices.tolist()]
+        return [names[start:end] for start, end in pairwise(hits.indptr.tolist())]
 
-    def _refuse_if_unmatched(self, in_sets: dict[str, None]) -> None:
-        if self.matched >= max(1, _LEAST_MATCHED * min(len(self.background), len(in_sets))):
+    def _refuse_if_unmatched(self, in_sets: list[str]) -> None:
+        if self.matched and (
+            self.matched >= _LEAST_MATCHED * len(self.background) or self.matched >= _LEAST_MATCHED * len(set(in_sets))
+        ):
             return
-        theirs = list(islice(in_sets, 3))
+        theirs = in_sets[:3]
         remedy = (
             "These are Entrez numbers; use the symbols edition of the file."
             if all(gene.isdigit() for gene in theirs)

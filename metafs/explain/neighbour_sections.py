@@ -87,12 +87,13 @@ def enrichment(cohort: Cohort, neighbours: Neighbours, sources: list[Library]) -
 def _library_blocks(cohort: Cohort, library: Library, results: list[Enriched]) -> list[Block]:
     rows, total = [], len(library.background)
     for gene, found in zip(cohort.genes, results, strict=True):
+        shared = library.shared(found)
         kept = max(int(np.sum(found.q < 0.05)), _ROWS_BEYOND_SIGNIFICANT // len(results))
         for number in np.argsort(found.p, kind="stable")[:kept]:
             if overlap := found.overlap[number]:
                 size, listed = library.sizes[number], len(found.listed)
                 figures = [overlap, size, listed, overlap * total / (size * listed), found.p[number], found.q[number]]
-                rows.append([gene.title, library.names[number], *figures, " ".join(library.shared(found, number))])
+                rows.append([gene.title, library.names[number], *figures, " ".join(shared[number])])
     rows.sort(key=lambda row: row[6])
     q = np.array([found.q for found in results]).T
     finding = (

@@ -99,11 +99,11 @@ def test_enrichment_equals_gseapy(tmp_path):
     assert found.p == pytest.approx(expected["P-value"].to_numpy(), rel=1e-8)
     assert found.q == pytest.approx(expected["Adjusted P-value"].to_numpy(), rel=1e-8)
     assert [f"{k}/{size}" for k, size in zip(found.overlap, library.sizes, strict=True)] == expected["Overlap"].tolist()
-    assert {gene.upper() for gene in library.shared(found, 0)} == set(expected["Genes"].iloc[0].split(";"))
+    assert {gene.upper() for gene in library.shared(found)[0]} == set(expected["Genes"].iloc[0].split(";"))
 
 
 def test_sets_without_overlap_count_in_the_correction(tmp_path):
-    (tmp_path / "a.gmt").write_text("hit\t\tG0,1.0\tG1,1.0\t\nmiss\tabout\tG8\tG9\nunmeasured\t\tX\n")
+    (tmp_path / "a.gmt").write_text("hit\t\tG0,1.0\tG1,1.0\tg1\t\nmiss\tabout\tG8\tG9\nunmeasured\t\tX\n")
     (found,) = Library(str(tmp_path / "a.gmt"), [f"G{i}" for i in range(10)]).test([["G0", "G1"]])
     assert found.q == pytest.approx([2 / 45, 1])
 
