@@ -9,6 +9,7 @@ from metafs.errors import MetafsError
 
 FORMAT = 1
 RESULT = "result.json"
+FILES = ("panel.csv", "predictions.csv", "convergence.png", "panel.json", RESULT)
 
 
 def find_runs(folder: Path) -> list[Path]:

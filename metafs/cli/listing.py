@@ -1,0 +1,48 @@
+"""`metafs list`: the plugins and the datasets."""
+
+from metafs.cli.terminal import Parser, heading, say, table, warn
+from metafs.cli.usage import parameter_rows
+from metafs.core.settings import DEFAULT_PLUGINS
+from metafs.data.catalogue import CATALOGUE
+from metafs.errors import PluginError, unknown
+from metafs.registry import KINDS, registry
+
+_TOPICS = (*KINDS, "dataset")
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(prog="metafs list", description="Show the plugins, their parameters and origins, and the datasets.")
+    parser.add_argument("kind", nargs="?", help=f"only one of: {', '.join(_TOPICS)}")
+    asked = parser.parse_args(argv).kind
+    topics = [topic for topic in _TOPICS if asked in (None, topic, f"{topic}s", f"{topic}es")]
+    if not topics:
+        raise unknown("kind", asked, _TOPICS)
+    for topic in topics:
+        if topic == "dataset":
+            _show_datasets()
+        else:
+            _show_plugins(topic)
+    for failure in registry().failures:
+        say()
+        warn(failure)
+    return 0
+
+
+def _show_plugins(kind: str) -> None:
+    for name, entries in registry().entries[kind].items():
+        for entry in entries:
+            heading(f"{kind}={name}{' (default)' * (DEFAULT_PLUGINS[kind] == name)}")
+            summary = (entry.plugin.__doc__ or "").strip().partition("\n")[0]
+            say(f"  {summary} From {entry.origin}.")
+            table((f"  {key}", text) for key, text in parameter_rows(entry.plugin, kind))
+        try:
+            registry().find(kind, name)
+        except PluginError as error:
+            warn(f"  {error}")
+
+
+def _show_datasets() -> None:
+    heading("Datasets")
+    rows = [(name, str(e.samples), f"{e.genes:,}", str(e.classes), e.credit) for name, e in CATALOGUE.items()]
+    table(rows, ("dataset", "samples", "genes", "classes", "credit"), right=(1, 2, 3))
+    say("  colon ships with metafs. The others download on first use, unless the folder METAFS_DATA has them.")

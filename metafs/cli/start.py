@@ -1,0 +1,58 @@
+"""`metafs [key=value ...]`: reads the flags, then starts a run or a sweep."""
+
+from pathlib import Path
+
+from metafs.cli.terminal import Parser, warn
+from metafs.errors import MetafsError
+from metafs.registry import registry
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(prog="metafs", add_help=False, allow_abbrev=False)
+    parser.add_argument("overrides", nargs="*")
+    parser.add_argument("-h", "--help", action="store_true")
+    parser.add_argument("--version", action="store_true")
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-c", "--cfg", choices=("job", "hydra", "all"))
+    parser.add_argument("--resolve", action="store_true")
+    parser.add_argument("-cd", "--config-dir", type=Path)
+    flags = parser.parse_intermixed_args(argv)
+    if flags.help or flags.version:
+        from metafs.cli import usage
+
+        return usage.show_help() if flags.help else usage.show_version()
+    if flags.config_dir and not flags.config_dir.is_dir():
+        raise MetafsError(f"No such folder: {flags.config_dir}")
+
+    from metafs.config.composer import Composer
+    from metafs.config.grid import expand
+    from metafs.config.overrides import read_overrides
+
+    sweeping = flags.multirun or "hydra.mode=MULTIRUN" in flags.overrides
+    axes, hydra_overrides = read_overrides(flags.overrides, sweeping)
+    launched = any(word.startswith("hydra/launcher=") and not word.endswith("=basic") for word in hydra_overrides)
+    if not sweeping and not flags.cfg and (launched or any(axes.get("study", ()))):
+        raise MetafsError(f"{'hydra/launcher' if launched else 'study'} belongs to a sweep. Add -m.")
+    composer = Composer(hydra_overrides, flags.config_dir and flags.config_dir.absolute())
+    choices = expand(axes, composer)
+    if flags.cfg:
+        from metafs.cli.usage import show_configs
+
+        return show_configs(choices, composer, flags.cfg, flags.resolve)
+    # Whichever of the two folder keys was given is meant.
+    keys = ["hydra.sweep.dir", "hydra.run.dir"][:: 1 if sweeping else -1]
+    folder_key = next((key for key in keys for word in hydra_overrides if word.lstrip("+").startswith(key)), keys[0])
+    if sweeping:
+        from metafs.cli.sweep import sweep
+
+        return sweep(choices, composer, folder_key, launched)
+
+    from metafs.cli.run import run
+    from metafs.running.job import Job, job_name
+
+    [chosen] = choices
+    config, n_jobs = composer.config(chosen), composer.n_jobs(chosen)
+    for failure in registry().failures:
+        warn(failure)
+    run(Job(config, job_name(config, chosen), str(composer.folder(folder_key, chosen))), n_jobs)
+    return 0

@@ -1,0 +1,130 @@
+"""A sweep, as the terminal shows it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from metafs.cli.summary import class_counts
+from metafs.cli.terminal import count, heading, progress_bar, say, short, table, warn
+from metafs.cli.track import finish_tracking
+from metafs.config.composer import Composer
+from metafs.config.keys import Config
+from metafs.errors import MetafsError
+from metafs.files import write_whole
+from metafs.record.folder import read_result
+from metafs.record.saving import check_writable
+from metafs.registry import registry
+from metafs.report.ranking import Entry, name_runs, ranked_sets
+from metafs.running.job import Job
+from metafs.sweep.plan import Plan, lacks_plugin
+from metafs.sweep.pool import Outcome, Pool
+from metafs.tracking.tracker import Tracker
+
+if TYPE_CHECKING:
+    from metafs.data import Dataset
+
+FAILURES = "failures.txt"
+
+
+def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: bool) -> int:
+    plan = Plan()
+    plan.compose(choices, composer)
+    if not plan.configs:
+        raise MetafsError(plan.failures[0][1])
+    usable = next(chosen for chosen in choices if not lacks_plugin(chosen))
+    folder, n_jobs = composer.folder(folder_key, usable), composer.n_jobs(usable)
+    check_writable(folder)
+    for failure in registry().failures:
+        warn(failure)
+    with ExitStack() as stack:
+        runner: Any
+        if launched:
+            from metafs.sweep.launcher import Launch
+
+            runner = Launch(composer, folder)
+        else:
+            from joblib import effective_n_jobs
+
+            runner = stack.enter_context(closing(Pool(effective_n_jobs(n_jobs), len(plan.configs))))
+        tracker = stack.enter_context(Tracker())
+        plan.look_up(folder, _sweep_name(folder), _show_data)
+        if not plan.finished and not plan.pending:
+            raise MetafsError(" ".join(dict.fromkeys(cause for _, cause in plan.failures)))
+        total = len(plan.finished) + len(plan.pending) + len(plan.failures)
+        state = f"{len(plan.finished):,} already done, {len(plan.pending):,} to run"
+        heading(f"{count(total, 'job')} in {short(folder)}: {state}")
+        for cause in dict.fromkeys(cause for _, cause in plan.failures):
+            warn(f"Some jobs cannot run: {cause}")
+        folder.mkdir(parents=True, exist_ok=True)
+        for job in plan.finished:
+            tracker.log(Path(job.folder))
+        resume = f"The same command with hydra.sweep.dir={short(folder)} does only the unfinished jobs."
+        try:
+            if plan.pending:
+                _follow(runner.run(plan.pending, cache(warn)), plan, tracker)
+        except KeyboardInterrupt:
+            warn(resume)
+            raise
+        _show_ranking(plan.finished)
+        _show_failures(plan.failures, total, folder / FAILURES)
+        if plan.failures:
+            say(resume)
+        say()
+        say(f"Files:   {short(folder)}")
+        if plan.finished:
+            say(f"Report:  python -m metafs report {short(folder)}")
+            finish_tracking(tracker, folder)
+    return 1 if plan.failures else 0
+
+
+def _sweep_name(folder: Path) -> str:
+    """Also the name of its MLflow experiment."""
+    homes = [home for home in (Path.cwd() / "outputs", Path.cwd()) if home in folder.parents]
+    return (folder.relative_to(homes[0]) if homes else folder).as_posix()[-250:]
+
+
+def _show_data(data: "Dataset") -> None:
+    say(f"{data.name}: {count(len(data.samples), 'sample')}, {count(len(data.genes), 'gene')}; {class_counts(data)}")
+    for note in data.notes:
+        say(f"  {note}")
+
+
+def _follow(outcomes: Iterator[Outcome], plan: Plan, tracker: Tracker) -> None:
+    with progress_bar() as display:
+        task = display.add_task("Jobs", total=len(plan.finished) + len(plan.pending), completed=len(plan.finished))
+        for job, failure in outcomes:
+            if failure is None:
+                plan.finished.append(job)
+                tracker.log(Path(job.folder))
+            else:
+                plan.failures.append((job.name, failure))
+                display.update(task, description=f"Jobs ({len(plan.failures):,} failed)")
+            display.advance(task)
+
+
+def _show_ranking(jobs: list[Job]) -> None:
+    for ranked in ranked_sets(name_runs(read_result(Path(job.folder)) for job in jobs)):
+        heading(f"{ranked.dataset}, ranked by {ranked.score_name}")
+        say(f"  {ranked.conditions}", "dim")
+        heldout = ("held-out balanced", "held-out accuracy") * ranked.validated
+        header = ("#", "method", *heldout, "search (optimistic)", "genes", "seconds")
+        rows = [_row(place, entry) for place, entry in enumerate(ranked.entries, 1)]
+        table(rows, header, right=(0, *range(2, len(header))))
+
+
+def _row(place: int, entry: Entry) -> tuple[str, ...]:
+    heldout = (entry.score, entry.mean("heldout", "accuracy")) * entry.validated
+    shares = (f"{share:.1%}" for share in (*heldout, entry.mean("search", "accuracy")))
+    return str(place), entry.method, *shares, f"{entry.size:.1f}", f"{entry.mean('seconds'):.1f}"
+
+
+def _show_failures(failures: list[tuple[str, str]], total: int, log: Path) -> None:
+    if not failures:
+        log.unlink(missing_ok=True)
+        return
+    write_whole(log, "".join(f"{name}\n{cause}\n\n" for name, cause in failures))
+    heading(f"{len(failures):,} of {count(total, 'job')} failed (details in {short(log)})")
+    for name, cause in failures:
+        say(f"  {name}: {cause.splitlines()[0]}", "red")

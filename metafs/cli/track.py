@@ -1,0 +1,42 @@
+"""`metafs track DIR`, and what every command says of its tracking."""
+
+from pathlib import Path
+
+from metafs.cli.terminal import Parser, count, say, short, warn
+from metafs.errors import MetafsError
+from metafs.record.folder import find_runs
+from metafs.tracking.store import DATABASE, Store
+from metafs.tracking.tracker import Tracker
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(prog="metafs track", description="Log the finished runs that the MLflow store lacks.")
+    parser.add_argument("folders", nargs="*", type=Path, default=[Path("outputs")], metavar="DIR")
+    folders = parser.parse_args(argv).folders
+    runs = list(dict.fromkeys(run.absolute() for folder in folders for run in find_runs(folder)))
+    if not runs:
+        raise MetafsError(f"No finished run in {', '.join(map(str, folders))}.")
+    with Tracker() as tracker:
+        for run in runs:
+            tracker.log(run)
+        new, failures = tracker.wait()
+    store = Store.current()
+    for own in (Store.at(folder / DATABASE) for folder in folders if (folder / DATABASE).is_file()):
+        if own != store:
+            with own.lock():
+                own.prepare()
+    say(f"Logged {count(new, 'run')} to {store}; it already had {len(runs) - new - len(failures):,}.")
+    for cause in dict.fromkeys(failures.values()):
+        failed = [run for run in failures if failures[run] == cause]
+        warn(f"Not logged: {short(failed[0])}{f' and {len(failed) - 1:,} more' * (len(failed) > 1)}: {cause}")
+    return 1 if failures else 0
+
+
+def finish_tracking(tracker: Tracker, folder: Path) -> None:
+    _, failures = tracker.wait()
+    store = Store.current()
+    if failures:
+        warn(f"MLflow tracking failed for {count(len(failures), 'run')} ({store}): {next(iter(failures.values()))}")
+        warn(f"The results are saved. Log them later with: python -m metafs track {short(folder)}")
+    else:
+        say(f"MLflow:  {store if store.uri.startswith('http') else 'python -m metafs ui'}")

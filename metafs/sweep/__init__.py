@@ -1,0 +1,1 @@
+"""Many jobs in one folder: what is left to do, and where it runs."""
