@@ -9,8 +9,13 @@ from types import ModuleType
 from typing import Any
 
 import numba
+import numba.extending
 
 _PACKAGE = __name__.partition(".")[0]
+
+# Numba's annotations lack some options, and give an intrinsic a first argument that its callers do not pass.
+_njit: Any = numba.njit
+intrinsic: Any = numba.extending.intrinsic
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -21,16 +26,16 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # Numba watches only the kernel's own file, but it names its cache after the kernel.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     try:
-        return numba.njit(cache=True, **options)(function)
+        return _njit(cache=True, **options)(function)
     except RuntimeError:  # No folder is writable.
-        return numba.njit(**options)(function)
+        return _njit(**options)(function)
 
 
 def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """A part of a kernel that Python never calls and that allocates nothing, so it need not count references."""
     # Left unset, `forceinline` is inherited from the caller, and copies whole call trees.
     options = {"forceinline": False} | options
-    compiler = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
+    compiler = _njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
     return compiler if function is None else compiler(function)
 
 

@@ -12,9 +12,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from metafs.api import Floats
+from metafs_plugins.scorers._jit import intrinsic
 
 LANES = 8
 TAGS = 1 << 16

@@ -1,6 +1,7 @@
 """A subset's values, packed so that one load gives a gene for eight samples."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,21 @@ class Panels(NamedTuple):
     values: Floats  # (block of places, gene of the subset, lane)
 
 
-def squares_are_finite(X: Floats) -> bool:
-    return bool(max(X.max(), -X.min()) < 1e100)
+class KernelScorer:
+    """Calls `predict(masks, labels, scores, *arguments)`, where `scores` is empty unless it is wanted."""
+
+    def __init__(self, predict: Callable[..., None], tested: int, classes: int, *arguments: Any) -> None:
+        self._predict, self._tested, self._classes, self._arguments = predict, tested, classes, arguments
+
+    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
+        labels = np.empty((len(masks), self._tested), np.int64)
+        scores = np.empty((len(masks) if with_scores else 0, self._tested, self._classes))
+        self._predict(masks if masks.flags.carray else masks.copy(), labels, scores, *self._arguments)
+        return labels, scores if with_scores else None
+
+
+def safe_from_overflow(X: Floats) -> bool:
+    return bool(max(X.max(), -X.min()) < 1e50)
 
 
 def make_panels(X: Floats, order: Ints) -> Panels:

@@ -8,7 +8,9 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
+
+from metafs_plugins.scorers._jit import intrinsic
 
 
 class _Reference(types.Type):
@@ -31,7 +33,7 @@ class _ReferenceModel(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         if name not in kind.record.fields:
             return None
         field = kind.record[kind.record.fields.index(name)]

@@ -25,7 +25,7 @@ from metafs_plugins.scorers._lanes import (
     where,
 )
 from metafs_plugins.scorers._loops import fours, ones
-from metafs_plugins.scorers._panels import Panels, make_panels, pack, squares_are_finite
+from metafs_plugins.scorers._panels import KernelScorer, Panels, make_panels, pack, safe_from_overflow
 
 # Past these, scikit-learn's search trees and heaps catch up with brute force.
 MAX_SAMPLES = 20_000
@@ -43,9 +43,9 @@ def accept(estimator: Any, X: Floats, y: Ints, folds: Folds) -> Scorer | None:
         return None
     if not isinstance(k, Integral) or not 1 <= int(k) <= min(MAX_NEIGHBOURS, folds.train.sum(axis=1).min()):
         return None
-    if len(X) > MAX_SAMPLES or not squares_are_finite(X):
+    if len(X) > MAX_SAMPLES or not safe_from_overflow(X):
         return None
-    return NeighbourScorer(X, y, folds, int(k), estimator.weights == "distance")
+    return _scorer(X, y, folds, int(k), estimator.weights == "distance")
 
 
 class _Visits(NamedTuple):
@@ -71,26 +71,22 @@ def _plan_visits(folds: Folds, order: Ints) -> _Visits:
     return _Visits(keys // len(places), outputs, allowed)
 
 
-class NeighbourScorer:
-    def __init__(self, X: Floats, y: Ints, folds: Folds, k: int, by_distance: bool) -> None:
-        # With the most often tested samples first, few lanes are idle.
-        order = np.argsort(-np.bincount(folds.tested, minlength=len(y)), kind="stable")
-        self._tested, self._classes = len(folds.tested), int(y.max()) + 1
-        self._arguments = (
-            make_panels(X, order),
-            _plan_visits(folds, order),
-            y[order].astype(np.int64),
-            by_distance,
-            aligned(padded(len(y)) // LANES if len(y) <= _KEEP_ALL else 1, padded(len(y)), LANES),
-            aligned(k, LANES),
-            aligned(self._classes, LANES),
-        )
-
-    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
-        labels = np.empty((len(masks), self._tested), np.int64)
-        scores = np.empty((len(masks) if with_scores else 0, self._tested, self._classes))
-        _predict(np.ascontiguousarray(masks), labels, scores, *self._arguments)
-        return labels, scores if with_scores else None
+def _scorer(X: Floats, y: Ints, folds: Folds, k: int, by_distance: bool) -> Scorer:
+    # With the most often tested samples first, few lanes are idle.
+    order = np.argsort(-np.bincount(folds.tested, minlength=len(y)), kind="stable")
+    classes = int(y.max()) + 1
+    return KernelScorer(
+        _predict,
+        len(folds.tested),
+        classes,
+        make_panels(X, order),
+        _plan_visits(folds, order),
+        y[order].astype(np.int64),
+        by_distance,
+        aligned(padded(len(y)) // LANES if len(y) <= _KEEP_ALL else 1, padded(len(y)), LANES),
+        aligned(k, LANES),
+        aligned(classes, LANES),
+    )
 
 
 @kernel(_nrt=False)

@@ -1,6 +1,7 @@
 """`SVC` and `OneVsRestClassifier(SVC)` with an RBF or linear kernel: which machines to train, and how they vote."""
 
 from itertools import combinations
+from math import comb
 from numbers import Real
 from typing import Any
 
@@ -10,11 +11,13 @@ from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Scorer
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import aligned, padded
 from metafs_plugins.scorers._loops import ones
-from metafs_plugins.scorers._panels import Panels, make_panels, pack, squares_are_finite
+from metafs_plugins.scorers._panels import KernelScorer, Panels, make_panels, pack, safe_from_overflow
 from metafs_plugins.scorers._records import by_address
 from metafs_plugins.scorers.svm_folds import AUTO, FIXED, LINEAR, SCALE, Problem, Workspace, decide, make_workspace
 
 MAX_SAMPLES = 6_000  # The kernel matrix and the tableau then take up to 288 MB each.
+# A machine for a pair of classes works on rows of all the samples, so past this size scikit-learn is quicker.
+MAX_PAIRS_BY_SAMPLES = 250_000
 SMO_STEPS = 5_000_000
 _REST = -1
 
@@ -24,20 +27,23 @@ def accept(estimator: Any, X: Floats, y: Ints, folds: Folds) -> Scorer | None:
     svc = estimator.estimator if against_rest else estimator
     if not type(svc).__module__.startswith("sklearn.") or type(svc).__name__ != "SVC" or not _implements(svc):
         return None
-    counts = np.array([np.bincount(y[train], minlength=y.max() + 1) for train in folds.train])
-    if counts.shape[1] < 2 or len(X) > MAX_SAMPLES or not squares_are_finite(X):
+    classes = int(y.max()) + 1
+    if classes < 2 or len(X) > MAX_SAMPLES or not safe_from_overflow(X):
         return None
-    if svc.decision_function_shape != "ovr" and (svc.break_ties or (counts.shape[1] > 2 and not against_rest)):
+    if not against_rest and comb(classes, 2) * len(X) > MAX_PAIRS_BY_SAMPLES:
         return None
+    if svc.decision_function_shape != "ovr" and (svc.break_ties or (classes > 2 and not against_rest)):
+        return None
+    counts = np.array([np.bincount(y[train], minlength=classes) for train in folds.train])
     if isinstance(svc.class_weight, dict):
-        labels = range(2 if against_rest else counts.shape[1])
+        labels = range(2 if against_rest else classes)
         if not counts.all() or not all(key in labels and _positive(value) for key, value in svc.class_weight.items()):
             return None
-    return SupportVectorScorer(svc, against_rest, X, y, folds, counts)
+    return _scorer(svc, against_rest, X, y, folds, counts)
 
 
 def _positive(value: Any) -> bool:
-    return isinstance(value, Real) and 0 < float(value) < 1e100
+    return isinstance(value, Real) and 0 < float(value) < 1e30
 
 
 def _implements(svc: Any) -> bool:
@@ -69,43 +75,39 @@ def _costs(svc: Any, against_rest: bool, pairs: Ints, counts: Ints) -> Floats:
     return np.ascontiguousarray(float(svc.C) * weights * np.ones(2) * sides.all(axis=2, keepdims=True))
 
 
-class SupportVectorScorer:
-    def __init__(self, svc: Any, against_rest: bool, X: Floats, y: Ints, folds: Folds, counts: Ints) -> None:
-        self._tested, self._classes = len(folds.tested), counts.shape[1]
-        # Each machine's positive and negative class.
-        pairs = np.array([(second, first) for first, second in combinations(range(self._classes), 2)])
-        if against_rest and self._classes > 2:
-            pairs = np.array([(label, _REST) for label in range(self._classes)])
-        targets = aligned(len(pairs), padded(len(y)))
-        targets[:, : len(y)] = np.where(y == pairs[:, :1], 1, np.where((y == pairs[:, 1:]) | (pairs[:, 1:] < 0), -1, 0))
-        union = folds.train.any(axis=0)
-        problem = Problem(
-            targets=targets,
-            costs=_costs(svc, against_rest, pairs, np.vstack([counts, np.bincount(y[union], minlength=self._classes)])),
-            train=np.ascontiguousarray(np.packbits(np.vstack([folds.train, union]), axis=1, bitorder="little")),
-            tested=folds.tested.astype(np.int64),
-            bounds=folds.bounds.astype(np.int64),
-            kernel=LINEAR if svc.kernel == "linear" else {"scale": SCALE, "auto": AUTO}.get(svc.gamma, FIXED),
-            gamma=0.0 if isinstance(svc.gamma, str) else float(svc.gamma),
-            smo_tolerance=float(svc.tol) / 2,
-            smo_steps=SMO_STEPS,
-        )
-        self._arguments = (
-            make_panels(X, np.arange(len(y), dtype=np.int64)),
-            problem,
-            make_workspace(len(y), len(pairs)),
-            pairs,
-            counts > 0,
-            against_rest or bool(svc.break_ties),
-            np.zeros((self._tested, len(pairs))),
-            np.zeros((2, self._classes)),
-        )
-
-    def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
-        labels = np.empty((len(masks), self._tested), np.int64)
-        scores = np.empty((len(masks) if with_scores else 0, self._tested, self._classes))
-        _predict(np.ascontiguousarray(masks), labels, scores, *self._arguments)
-        return labels, scores if with_scores else None
+def _scorer(svc: Any, against_rest: bool, X: Floats, y: Ints, folds: Folds, counts: Ints) -> Scorer:
+    classes = counts.shape[1]
+    # Each machine's positive and negative class.
+    pairs = np.array([(second, first) for first, second in combinations(range(classes), 2)])
+    if against_rest and classes > 2:
+        pairs = np.array([(label, _REST) for label in range(classes)])
+    targets = aligned(len(pairs), padded(len(y)))
+    targets[:, : len(y)] = np.where(y == pairs[:, :1], 1, np.where((y == pairs[:, 1:]) | (pairs[:, 1:] < 0), -1, 0))
+    union = folds.train.any(axis=0)
+    problem = Problem(
+        targets=targets,
+        costs=_costs(svc, against_rest, pairs, np.vstack([counts, np.bincount(y[union], minlength=classes)])),
+        train=np.ascontiguousarray(np.packbits(np.vstack([folds.train, union]), axis=1, bitorder="little")),
+        tested=folds.tested.astype(np.int64),
+        bounds=folds.bounds.astype(np.int64),
+        kernel=LINEAR if svc.kernel == "linear" else {"scale": SCALE, "auto": AUTO}.get(svc.gamma, FIXED),
+        gamma=0.0 if isinstance(svc.gamma, str) else float(svc.gamma),
+        smo_tolerance=float(svc.tol) / 2,
+        smo_steps=SMO_STEPS,
+    )
+    return KernelScorer(
+        _predict,
+        len(folds.tested),
+        classes,
+        make_panels(X, np.arange(len(y), dtype=np.int64)),
+        problem,
+        make_workspace(len(y), len(pairs)),
+        pairs,
+        counts > 0,
+        against_rest or bool(svc.break_ties),
+        np.zeros((len(folds.tested), len(pairs))),
+        np.zeros((2, classes)),
+    )
 
 
 @kernel(_nrt=False)

@@ -37,15 +37,16 @@ from metafs_plugins.scorers.svm_tableau import (
 )
 
 _TOLERANCE = 1e-7
+_MAX_FREE = 256
 _SPARE_UPDATES = 24
 
 
-def updates_needed(free_samples: int) -> int:
-    return 3 * free_samples + 2 * _SPARE_UPDATES
+def updates_needed(samples: int) -> int:
+    return 3 * min(samples, _MAX_FREE) + 2 * _SPARE_UPDATES
 
 
 @step
-def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, max_free: int) -> bool:
+def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats) -> bool:
     """Optimise from a beta that sums to 0 but may lie outside the bounds. Returns False on giving up."""
     live = tableau.live
     for at in eights(len(row)):
@@ -55,7 +56,7 @@ def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, max_free
                     _bind(tableau, dual, gram, sample)
     at = 0
     for _ in ones(20 * len(row) + 200):
-        if live.counts[FREE] > max_free:
+        if _suits_smo(live, len(row), gram.linear):
             return False
         if live.counts[UPDATES] > 2 * live.counts[FREE] + _SPARE_UPDATES and live.counts[FREE]:
             compact(tableau, dual, gram)
@@ -76,6 +77,18 @@ def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, max_free
         elif not _anchor_against(live, dual, gram, goal > dual.beta[sample]):
             return False
     return False
+
+
+@step(forceinline=True)
+def _suits_smo(live: Sweeps, samples: int, linear: bool) -> bool:
+    """A step here costs the samples times the free samples, and one of SMO the samples alone.
+
+    SMO needs few steps where the kernel is well conditioned, which shows as a large pivot with many samples free.
+    """
+    if samples <= _MAX_FREE or live.counts[FREE] < 32 or not live.counts[UPDATES] or linear:
+        return live.counts[FREE] > _MAX_FREE
+    pivot = -1 / live.factors[live.counts[UPDATES] - 1]
+    return live.counts[FREE] > _MAX_FREE or pivot > 0.2
 
 
 @step(forceinline=True)
@@ -142,38 +155,39 @@ def _first_blocker(free: Floats, dual: Dual, row: Floats, direction: float) -> f
 @step(forceinline=True)
 def _drive(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, sample: int, goal: float, forced: bool) -> None:
     """Move a bound sample's beta to `goal` or, unless `forced`, until the sample reaches the margin."""
-    live = tableau.live
-    direction = 1.0 if goal > dual.beta[sample] else -1.0
+    live, betas, lower, upper = tableau.live, dual.beta, dual.lower, dual.upper
+    residuals, is_free = live.residual, live.free
+    direction = 1.0 if goal > betas[sample] else -1.0
     tableau_row(tableau, dual, gram, sample, row)
     while True:
-        distance, curvature = abs(goal - dual.beta[sample]), row[sample]
-        slope = -direction * live.residual[sample]
+        distance, curvature = abs(goal - betas[sample]), row[sample]
+        slope = -direction * residuals[sample]
         frees = not forced and curvature > SINGULAR * gram.rows[sample, sample] and slope < curvature * distance
         if frees:
             distance = slope / curvature
-        limit = _first_blocker(live.free, dual, row, direction)
+        limit = _first_blocker(is_free, dual, row, direction)
         blocked, blocker = limit < distance, tag_of(limit)
         if blocked:
-            bound = dual.lower[blocker] if row[blocker] * direction > 0 else dual.upper[blocker]
-            distance = abs((bound - dual.beta[blocker]) / row[blocker])
+            bound = lower[blocker] if row[blocker] * direction > 0 else upper[blocker]
+            distance = abs((bound - betas[blocker]) / row[blocker])
         for at in eights(len(row)):
-            change, free, beta = load(row, at) * (direction * distance), load(live.free, at), load(dual.beta, at)
-            moved = lesser(greater(beta - change, load(dual.lower, at)), load(dual.upper, at))
-            store(dual.beta, at, where(free > 0.0, moved, beta))
-            store(live.residual, at, where(free > 0.0, 0.0, load(live.residual, at) + change))
-        dual.beta[sample] += direction * distance
+            change, free, beta = load(row, at) * (direction * distance), load(is_free, at), load(betas, at)
+            moved = lesser(greater(beta - change, load(lower, at)), load(upper, at))
+            store(betas, at, where(free > 0.0, moved, beta))
+            store(residuals, at, where(free > 0.0, 0.0, load(residuals, at) + change))
+        betas[sample] += direction * distance
         update = live.counts[UPDATES]
         if not blocked:
             if frees:
-                dual.beta[sample] = _clipped(dual, sample)
+                betas[sample] = _clipped(dual, sample)
                 copy(row, live.updates[update])
                 sweep(live, sample)
             else:
-                dual.beta[sample] = goal
+                betas[sample] = goal
             return
-        if (goal - dual.beta[sample]) * direction < 0:
-            dual.beta[sample] = goal
-        dual.beta[blocker] = bound
+        if (goal - betas[sample]) * direction < 0:
+            betas[sample] = goal
+        betas[blocker] = bound
         _bind(tableau, dual, gram, blocker)
         if not live.counts[FREE]:
             return

@@ -11,7 +11,19 @@ import numpy as np
 
 from metafs.api import Floats, Ints
 from metafs_plugins.scorers._jit import step
-from metafs_plugins.scorers._lanes import HUGE, greater, least, lesser, load, spread, store, total, where
+from metafs_plugins.scorers._lanes import (
+    HUGE,
+    greater,
+    least,
+    lesser,
+    load,
+    numbered,
+    spread,
+    store,
+    tag_of,
+    total,
+    where,
+)
 from metafs_plugins.scorers._loops import eights, fours, ones
 from metafs_plugins.scorers.svm_gram import Gram, need_row
 
@@ -65,9 +77,9 @@ def set_bounds(dual: Dual, train: Floats, positive: float, negative: float) -> b
 
 
 @step
-def refresh(dual: Dual, gram: Gram) -> bool:
-    """Compute the gradient from the kernel itself, free of a solver's rounding. Returns whether beta sums to 0."""
-    sums = squares = spread(0.0)
+def tidy(dual: Dual) -> bool:
+    """Undo the rounding in beta's bounds and in its sum. Returns whether it then sums to 0."""
+    sums = squares = roomiest = spread(0.0)
     for at in eights(len(dual.beta)):
         squares += load(dual.beta, at) * load(dual.beta, at)
     rounding = 1e-12 * total(squares) ** 0.5
@@ -76,7 +88,19 @@ def refresh(dual: Dual, gram: Gram) -> bool:
         # A coefficient that misses its bound by rounding alone must not decide the intercept.
         beta = where(beta < lower + rounding, lower, where(beta > upper - rounding, upper, beta))
         sums += beta
+        roomiest = lesser(roomiest, numbered(greater(lower - beta, beta - upper), at))
         store(dual.beta, at, beta)
+    drift, room = total(sums), -least(roomiest)
+    if 2 * abs(drift) < room:
+        dual.beta[tag_of(room)] -= drift
+        return True
+    return abs(drift) <= 100 * rounding
+
+
+@step
+def refresh(dual: Dual, gram: Gram) -> None:
+    """Compute the gradient from the kernel itself, free of a solver's rounding."""
+    for at in eights(len(dual.beta)):
         store(dual.gradient, at, 0.0 - load(dual.target, at))
     betas, picked, weights, count = dual.beta, dual.picked, dual.weights, np.uint64(0)
     for sample in ones(len(betas)):
@@ -86,7 +110,6 @@ def refresh(dual: Dual, gram: Gram) -> bool:
     for support in ones(count):
         need_row(gram, picked[support])
     add_rows(dual.gradient, gram.rows, picked, weights, np.int64(count))
-    return abs(total(sums)) <= 100 * rounding
 
 
 @step

@@ -10,13 +10,12 @@ from metafs_plugins.scorers._lanes import LANES, aligned, flags_from, padded, st
 from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._records import by_address
 from metafs_plugins.scorers.svm_active import solve_active, updates_needed
-from metafs_plugins.scorers.svm_dual import Dual, copy, fill, gap_and_intercept, refresh, set_bounds
+from metafs_plugins.scorers.svm_dual import Dual, copy, fill, gap_and_intercept, refresh, set_bounds, tidy
 from metafs_plugins.scorers.svm_gram import Gram, scale_gamma
 from metafs_plugins.scorers.svm_smo import solve_smo
 from metafs_plugins.scorers.svm_tableau import Tableau, freeze, make_tableau, restart, thaw
 
 FIXED, AUTO, SCALE, LINEAR = range(4)
-MAX_FREE = 256  # An active-set step costs the samples times the free samples; a step of SMO, the samples alone.
 _EXACT = 1e-5
 
 
@@ -47,7 +46,7 @@ class Workspace(NamedTuple):
 
 def make_workspace(samples: int, machines: int) -> Workspace:
     width = padded(samples)
-    updates = updates_needed(min(samples, MAX_FREE))
+    updates = updates_needed(samples)
     terms = max(width, updates) + 4
 
     target, lower, upper, beta, gradient = aligned(5, width)
@@ -102,8 +101,10 @@ def _run_machine(
         if moves:
             if exact and fold != union:
                 thaw(tableau)
-            solved = exact and solve_active(tableau, dual, gram, work.spare, MAX_FREE) and refresh(dual, gram)
-            gap, intercept = gap_and_intercept(dual)
+            solved = exact and solve_active(tableau, dual, gram, work.spare) and tidy(dual)
+            if solved:
+                refresh(dual, gram)
+                gap, intercept = gap_and_intercept(dual)
             if not (solved and gap < _EXACT):
                 exact = exact and fold != union
                 if not solve_smo(dual, gram, work.spare, problem.smo_tolerance, problem.smo_steps):

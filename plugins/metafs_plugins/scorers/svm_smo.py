@@ -18,7 +18,7 @@ from metafs_plugins.scorers._lanes import (
     where,
 )
 from metafs_plugins.scorers._loops import eights, ones
-from metafs_plugins.scorers.svm_dual import Dual, refresh
+from metafs_plugins.scorers.svm_dual import Dual, refresh, tidy
 from metafs_plugins.scorers.svm_gram import Gram, fill_diagonal, need_row
 
 _FLAT = 1e-12
@@ -64,7 +64,7 @@ def solve_smo(dual: Dual, gram: Gram, diagonal: Floats, tolerance: float, max_st
             gaps = lesser(gaps, gap)
             losses = lesser(losses, numbered(0.0 - gap * gap / curvature, at))
         if -least(gaps) < tolerance:
-            return True
+            return tidy(dual)
         faller = tag_of(least(losses))
         need_row(gram, faller)
         bend = own_diagonal + diagonal[faller] - 2 * rows[riser, faller]

@@ -12,7 +12,7 @@ import numpy as np
 
 from metafs.api import Bools, Floats, Ints
 from metafs_plugins.scorers._jit import step
-from metafs_plugins.scorers._lanes import HUGE, aligned, load, store
+from metafs_plugins.scorers._lanes import aligned, load, store
 from metafs_plugins.scorers._loops import eights, ones
 from metafs_plugins.scorers.svm_dual import Dual, add_rows, copy, fill, refresh
 from metafs_plugins.scorers.svm_gram import Gram, need_row
@@ -94,8 +94,6 @@ def sweep(live: Sweeps, sample: int) -> None:
 @step
 def restart(live: Sweeps, dual: Dual, gram: Gram) -> None:
     """Take up a beta from another kernel or none, with no sample free."""
-    fill(dual.lower, -HUGE)
-    fill(dual.upper, HUGE)
     refresh(dual, gram)
     copy(dual.gradient, live.residual)
     fill(live.free, 0.0)

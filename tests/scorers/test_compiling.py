@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import pytest
+
+from metafs_plugins.scorers import _jit
+
+OUTER = """
+from kernels._jit import kernel
+from kernels.inner import inner
+
+@kernel
+def outer():
+    return inner()
+"""
+INNER = """
+from kernels._jit import step
+
+@step
+def inner():
+    return {}
+"""
+
+
+def test_the_cache_is_used_until_a_called_file_changes(tmp_path):
+    package = tmp_path / "kernels"
+    package.mkdir()
+    (package / "_jit.py").write_bytes(Path(_jit.__file__).read_bytes())
+    (package / "outer.py").write_text(OUTER)
+
+    def answer_and_hits(value):
+        (package / "inner.py").write_text(INNER.format(value))
+        script = "from kernels.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, "-Bc", script], cwd=tmp_path, env=environment).split()
+
+    assert [answer_and_hits(value) for value in (1, 1, 2)] == [[b"1", b"0"], [b"1", b"1"], [b"2", b"0"]]
+
+
+def test_a_kernel_compiles_where_no_folder_is_writable(monkeypatch):
+    def refuse(locator):
+        raise PermissionError
+
+    def double(x):
+        return 2 * x
+
+    monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", refuse)
+    with pytest.raises(RuntimeError):
+        numba.njit(cache=True)(double)
+    assert _jit.kernel(double)(4) == 8
