@@ -69,7 +69,7 @@ def find_clinical(
             return False
         if _counts_rows(column) or (fractional and _is_whole(column) and not _is_symbol(names[index])):
             return True
-        unlike_counts = whole.mean() > 0.7 and np.any(_present(column) % 1)
+        unlike_counts = bool(whole.mean() > 0.7 and np.any(_present(column) % 1))
         return is_wordy(index) and (is_enclosed(index) or unlike_counts or _is_outlying(column, bulk[:, some != index]))
 
     passed = _walk(range(len(names)), is_field, is_odd) + _walk(range(len(names))[::-1], is_field, is_odd)

@@ -5,6 +5,8 @@ from metafs.errors import MetafsError
 MAX_VALUES = 500_000_000
 MAX_SIDE = 2_000_000
 MAX_BYTES = 8 * 2**30
+MAX_PACKING = 300  # past MAX_BYTES_AT_ANY_PACKING
+MAX_BYTES_AT_ANY_PACKING = 256 * 2**20
 MAX_LINE_BYTES = 64 * 2**20
 MAX_WORKBOOK_BYTES = 2**30  # a workbook is unpacked in memory, at several times its size
 MAX_WORKBOOK_CELLS = 50_000_000

@@ -56,8 +56,7 @@ def test_text_and_numbers_about_genes_are_not_samples(table, write, check):
     rows.insert(2, "Length", ["", *range(900, 2900, 100)])
     rows.insert(4, "S0 flag", ["", *"PA" * 10])
     rows.insert(5, "S0.Detection Pval", ["", *[0.01] * 20])
-    rows.loc["__no_feature"] = ["", "", "", *[5] * 14]
-    rows.loc["__no_feature", "S0 flag"] = ""
+    rows = pd.concat([rows, pd.DataFrame(5, ["__no_feature"], table.index)])
     check(data := load(write(rows)))
     assert data.symbols[2] == "SYM2"
 

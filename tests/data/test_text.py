@@ -132,9 +132,12 @@ def test_truncated_archive(table, write):
         load(write(gzip.compress(table.to_csv().encode())[:-30], "a.csv.gz"))
 
 
-@pytest.mark.parametrize("unit", [b"0," * 2**19, b"0\n" * 2**19, (b"0," * 1023 + b"0\n") * 512], ids=range(3))
+@pytest.mark.parametrize(
+    "unit", [b"0," * 2**19, b"0\n" * 2**19, (b"0," * 1023 + b"0\n") * 512, b"x" * 2**20 + b"\n"], ids=range(4)
+)
 def test_an_archive_past_a_limit_is_refused_in_little_memory(unit, write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_VALUES", 40_000_000)
+    monkeypatch.setattr(limits, "MAX_BYTES_AT_ANY_PACKING", 100_000_000)
     path = write(gzip.compress(unit) * 2000, "huge.csv.gz")
     load(write(pd.DataFrame({"class": [0, 1] * 3, "G1": np.arange(6) / 7})))  # imports the readers
     tracemalloc.start()

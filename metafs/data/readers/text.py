@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def open_lines(path: Path, errors: str = "strict") -> Iterator[tuple[Lines, int]
     """The lines, without their ends, and an upper bound on how many there are."""
     count = measure(path)
     try:
-        with io.TextIOWrapper(_open(path), encoding="utf-8-sig", errors=errors) as file:
+        with path.open("rb") as raw, io.TextIOWrapper(_unpacked(raw, path.suffix), "utf-8-sig", errors) as file:
             yield ((number, line.rstrip("\n")) for number, line in enumerate(file, 1)), count
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 12, 0) : error.end + 12].decode(errors="replace")
@@ -39,7 +39,7 @@ def open_lines(path: Path, errors: str = "strict") -> Iterator[tuple[Lines, int]
 
 
 def first_line(path: Path) -> str:
-    with _unpacking(), _open(path) as file:
+    with _unpacking(), path.open("rb") as raw, _unpacked(raw, path.suffix) as file:
         return file.read(4096).decode("utf-8-sig", errors="replace").lstrip().partition("\n")[0]
 
 
@@ -47,9 +47,10 @@ def measure(path: Path, suffix: str | None = None) -> int:
     """Counts lines in one pass that holds nothing, so that a damaged or oversized file costs no memory."""
     size = line_length = 0
     lines = 1
-    may_be_large = (suffix or path.suffix.lower()) in COMPRESSED or path.stat().st_size > limits.MAX_VALUES
+    suffix = suffix or path.suffix
+    may_be_large = suffix.lower() in COMPRESSED or path.stat().st_size > limits.MAX_VALUES
     separators = np.zeros(3, dtype=np.int64)
-    with _unpacking(), _open(path, suffix) as file:
+    with _unpacking(), path.open("rb") as raw, _unpacked(raw, suffix) as file:
         while block := file.read(_BLOCK):
             data = np.frombuffer(block, dtype=np.uint8)
             feeds = data == ord("\n")
@@ -62,15 +63,17 @@ def measure(path: Path, suffix: str | None = None) -> int:
             size += len(block)
             line_length = 0 if b"\n" in block or b"\r" in block else line_length + len(block)
             limits.check_limit(size, limits.MAX_BYTES, "bytes of text")
+            if size > limits.MAX_BYTES_AT_ANY_PACKING:
+                limits.check_limit(size // raw.tell(), limits.MAX_PACKING, "unpacked bytes for each packed one")
             limits.check_limit(line_length, limits.MAX_LINE_BYTES, "bytes in a line")
             limits.check_limit(lines, limits.MAX_SIDE, "lines")
             limits.check_limit(separators.max(), limits.MAX_VALUES, "values")
     return lines
 
 
-def _open(path: Path, suffix: str | None = None) -> Any:
+def _unpacked(raw: BinaryIO, suffix: str) -> Any:
     openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-    return openers.get(suffix or path.suffix.lower(), open)(path, "rb")
+    return openers[suffix.lower()](raw) if suffix.lower() in openers else raw
 
 
 @contextmanager
