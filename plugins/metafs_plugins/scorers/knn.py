@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
+from metafs_plugins.scorers._distances import make_distances, measure
 from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import (
     HUGE,
@@ -30,9 +31,6 @@ from metafs_plugins.scorers._panels import KernelScorer, Panels, make_panels, pa
 # Past these, scikit-learn's search trees and heaps catch up with brute force.
 MAX_SAMPLES = 20_000
 MAX_NEIGHBOURS = 100
-# With few samples and enough genes, it pays to keep all distances and to compute each pair once.
-_KEEP_ALL = 320
-_WORTH_MIRRORING = 16
 _COINCIDENT = 1e-300  # A squared distance of 0 is still below this once it is tagged.
 
 
@@ -83,7 +81,7 @@ def _scorer(X: Floats, y: Ints, folds: Folds, k: int, by_distance: bool) -> Scor
         _plan_visits(folds, order),
         y[order].astype(np.int64),
         by_distance,
-        aligned(padded(len(y)) // LANES if len(y) <= _KEEP_ALL else 1, padded(len(y)), LANES),
+        make_distances(len(y)),
         aligned(k, LANES),
         aligned(classes, LANES),
     )
@@ -107,7 +105,7 @@ def _predict(
         for visit in range(len(visits.block)):
             block = visits.block[visit]
             if visit == 0 or block != visits.block[visit - 1]:
-                _measure(panels.values, size, block, distances)
+                measure(panels.values, size, block, distances)
             _keep_nearest(distances[block % len(distances)], visits.allowed[visit], block * LANES, nearest)
             _vote(nearest, y, by_distance, votes)
             for lane in ones(LANES):
@@ -123,40 +121,6 @@ def _predict(
                 if len(scores):
                     for label in ones(len(votes)):
                         scores[subset, output, label] = votes[label, lane] / cast
-
-
-@step(forceinline=True)
-def _add_square(sums: Any, difference: Any) -> Any:
-    return sums + difference * difference
-
-
-@step
-def _measure(values: Floats, size: int, block: int, distances: Floats) -> None:
-    """Squared distances from a block to every sample. Eight sums at once fill the pipeline."""
-    mirrors = len(distances) > 1 and size >= _WORTH_MIRRORING
-    own = distances[block % len(distances)]
-    for other in range(block if mirrors else 0, len(values)):
-        a = b = c = d = e = f = g = h = spread(0.0)
-        theirs = values[other]
-        for gene in ones(size):
-            ours = load(values, (block, gene, 0))
-            a = _add_square(a, ours - theirs[gene, 0])
-            b = _add_square(b, ours - theirs[gene, 1])
-            c = _add_square(c, ours - theirs[gene, 2])
-            d = _add_square(d, ours - theirs[gene, 3])
-            e = _add_square(e, ours - theirs[gene, 4])
-            f = _add_square(f, ours - theirs[gene, 5])
-            g = _add_square(g, ours - theirs[gene, 6])
-            h = _add_square(h, ours - theirs[gene, 7])
-        place = other * LANES
-        for sums in (a, b, c, d, e, f, g, h):
-            store(own, (place, 0), sums)
-            place += 1
-        if mirrors and other != block:
-            tile, mirror = own[other * LANES :], distances[other, block * LANES :]
-            for row in ones(LANES):
-                for lane in range(LANES):
-                    mirror[row, lane] = tile[lane, row]
 
 
 @step(forceinline=True)

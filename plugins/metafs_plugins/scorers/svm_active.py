@@ -56,7 +56,7 @@ def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats) -> bool:
                     _bind(tableau, dual, gram, sample)
     at = 0
     for _ in ones(20 * len(row) + 200):
-        if _suits_smo(live, len(row), gram.linear):
+        if _suits_smo(live, len(row), gram.diagonal):
             return False
         if live.counts[UPDATES] > 2 * live.counts[FREE] + _SPARE_UPDATES and live.counts[FREE]:
             compact(tableau, dual, gram)
@@ -80,15 +80,15 @@ def solve_active(tableau: Tableau, dual: Dual, gram: Gram, row: Floats) -> bool:
 
 
 @step(forceinline=True)
-def _suits_smo(live: Sweeps, samples: int, linear: bool) -> bool:
+def _suits_smo(live: Sweeps, samples: int, diagonal: float) -> bool:
     """A step here costs the samples times the free samples, and one of SMO the samples alone.
 
     SMO needs few steps where the kernel is well conditioned, which shows as a large pivot with many samples free.
     """
-    if samples <= _MAX_FREE or live.counts[FREE] < 32 or not live.counts[UPDATES] or linear:
+    if samples <= _MAX_FREE or live.counts[FREE] < 32 or not live.counts[UPDATES]:
         return live.counts[FREE] > _MAX_FREE
     pivot = -1 / live.factors[live.counts[UPDATES] - 1]
-    return live.counts[FREE] > _MAX_FREE or pivot > 0.2
+    return live.counts[FREE] > _MAX_FREE or pivot > 0.2 * diagonal
 
 
 @step(forceinline=True)
@@ -162,7 +162,7 @@ def _drive(tableau: Tableau, dual: Dual, gram: Gram, row: Floats, sample: int, g
     while True:
         distance, curvature = abs(goal - betas[sample]), row[sample]
         slope = -direction * residuals[sample]
-        frees = not forced and curvature > SINGULAR * gram.rows[sample, sample] and slope < curvature * distance
+        frees = not forced and curvature > SINGULAR * gram.diagonal and slope < curvature * distance
         if frees:
             distance = slope / curvature
         limit = _first_blocker(is_free, dual, row, direction)

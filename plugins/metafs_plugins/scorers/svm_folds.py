@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
+from metafs_plugins.scorers._distances import make_distances
 from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, aligned, flags_from, padded, store, where
 from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._records import by_address
 from metafs_plugins.scorers.svm_active import solve_active, updates_needed
 from metafs_plugins.scorers.svm_dual import Dual, copy, fill, gap_and_intercept, refresh, set_bounds, tidy
-from metafs_plugins.scorers.svm_gram import Gram, scale_gamma
+from metafs_plugins.scorers.svm_gram import Gram, measure_subset, scale_gamma
 from metafs_plugins.scorers.svm_smo import solve_smo
 from metafs_plugins.scorers.svm_tableau import Tableau, freeze, make_tableau, restart, thaw
 
@@ -36,6 +37,7 @@ class Problem(NamedTuple):
 class Workspace(NamedTuple):
     dual: Dual
     tableau: Tableau
+    distances: Floats
     rows: Floats
     ready: Bools
     betas: Floats  # Each machine's solution to start from.
@@ -52,7 +54,15 @@ def make_workspace(samples: int, machines: int) -> Workspace:
     target, lower, upper, beta, gradient = aligned(5, width)
     dual = Dual(target, lower, upper, beta, gradient, np.zeros(terms, np.int64), aligned(terms))
     rows, ready = aligned(width, width), np.zeros(width, np.bool_)
-    return Workspace(dual, make_tableau(updates, width), rows, ready, aligned(machines, width), *aligned(3, width))
+    return Workspace(
+        dual,
+        make_tableau(updates, width),
+        make_distances(samples),
+        rows,
+        ready,
+        aligned(machines, width),
+        *aligned(3, width),
+    )
 
 
 # Numba optimises a function again with each of its callers, so the outer layers are merged before that.
@@ -60,6 +70,8 @@ def make_workspace(samples: int, machines: int) -> Workspace:
 def decide(problem: Problem, work: Workspace, values: Floats, size: int, decisions: Floats) -> bool:
     """Fill `decisions` (tested, machine) for the subset in `values`. Returns False if a solver did not converge."""
     folds, gamma = len(problem.bounds) - 1, 1 / size if problem.kernel == AUTO else problem.gamma
+    linear = problem.kernel == LINEAR
+    diagonal = measure_subset(values, size, linear, work.distances, work.spare)
     for machine in ones(len(problem.targets)):
         fill(work.betas[machine], 0.0)
     # Under "scale" each fold has its own kernel, and passes only its coefficients on to the next.
@@ -70,7 +82,7 @@ def decide(problem: Problem, work: Workspace, values: Floats, size: int, decisio
             gamma = scale_gamma(values, size, work.train)
         for sample in ones(len(work.ready)):
             work.ready[sample] = False
-        gram = by_address(Gram(values, size, problem.kernel == LINEAR, gamma, work.rows, work.ready))
+        gram = by_address(Gram(values, size, linear, gamma, diagonal, work.distances, work.rows, work.ready))
         for machine in ones(len(problem.targets)):
             if not _run_machine(problem, work, gram, machine, first, together, decisions):
                 return False
@@ -107,7 +119,7 @@ def _run_machine(
                 gap, intercept = gap_and_intercept(dual)
             if not (solved and gap < _EXACT):
                 exact = exact and fold != union
-                if not solve_smo(dual, gram, work.spare, problem.smo_tolerance, problem.smo_steps):
+                if not solve_smo(dual, gram, problem.smo_tolerance, problem.smo_steps):
                     return False
                 gap, intercept = gap_and_intercept(dual)
         for output in range(problem.bounds[fold], problem.bounds[fold + 1] if turn >= 0 else 0):

@@ -1,9 +1,16 @@
-"""The SVM's kernel matrix. A row is computed when it is first needed, so samples far from the margin cost little."""
+"""The SVM's kernel matrix. A row is computed when it is first needed, so samples far from the margin cost little.
+
+Both kernels come from squared distances. As the coefficients sum to 0, a constant less half the squared distance gives
+the same machine as the dot product, and loses no digits to genes that are not centred.
+"""
 
 from math import factorial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from metafs.api import Bools, Floats
+from metafs_plugins.scorers._distances import add_square, measure, mirrors
 from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, greater, load, power_of_two, spread, store, total, where
 from metafs_plugins.scorers._loops import eights, fours, ones
@@ -18,6 +25,8 @@ class Gram(NamedTuple):
     size: int
     linear: bool
     gamma: float
+    diagonal: float
+    distances: Floats
     rows: Floats
     ready: Bools
 
@@ -34,46 +43,53 @@ def _exp(x: Any) -> Any:
     return series * power_of_two(halvings)
 
 
-@step(forceinline=True)
-def _term(linear: bool, theirs: Any, ours: float) -> Any:
-    return theirs * ours if linear else (theirs - ours) * (theirs - ours)
-
-
 @step
-def _fill_row(values: Floats, size: int, linear: bool, gamma: float, rows: Floats, sample: int) -> None:
-    home, lane = sample // LANES, sample % LANES
+def _measure_row(values: Floats, size: int, sample: int, row: Floats) -> None:
+    ours = values[sample // LANES, :, sample % LANES]
     for block in ones(len(values)):
         a = b = c = d = spread(0.0)
         for gene in fours(size - 3):
-            a += _term(linear, load(values, (block, gene, 0)), values[home, gene, lane])
-            b += _term(linear, load(values, (block, gene + 1, 0)), values[home, gene + 1, lane])
-            c += _term(linear, load(values, (block, gene + 2, 0)), values[home, gene + 2, lane])
-            d += _term(linear, load(values, (block, gene + 3, 0)), values[home, gene + 3, lane])
+            a = add_square(a, load(values, (block, gene, 0)) - ours[gene])
+            b = add_square(b, load(values, (block, gene + 1, 0)) - ours[gene + 1])
+            c = add_square(c, load(values, (block, gene + 2, 0)) - ours[gene + 2])
+            d = add_square(d, load(values, (block, gene + 3, 0)) - ours[gene + 3])
         for rest in ones(size % 4):
-            gene = size - 1 - rest
-            a += _term(linear, load(values, (block, gene, 0)), values[home, gene, lane])
-        store(rows, (sample, block * LANES), a + b + (c + d))
-    for at in eights(rows.shape[1]):
-        sums = load(rows, (sample, at))
-        # A constant changes no solution, as the coefficients sum to 0, and it keeps the diagonal positive.
-        store(rows, (sample, at), sums + 1.0 if linear else _exp(sums * -gamma))
+            a = add_square(a, load(values, (block, size - 1 - rest, 0)) - ours[size - 1 - rest])
+        store(row, block * LANES, a + b + (c + d))
+
+
+@step
+def _fill_row(gram: Gram, sample: int) -> None:
+    row, distances, gamma, diagonal = gram.rows[sample], gram.distances, gram.gamma, gram.diagonal
+    measured = mirrors(gram.values, gram.size, distances)
+    if not measured:
+        _measure_row(gram.values, gram.size, sample, row)
+    for at in eights(len(row)):
+        squares = load(distances, (at // LANES, sample, 0)) if measured else load(row, at)
+        store(row, at, diagonal - 0.5 * squares if gram.linear else _exp(squares * -gamma))
+    gram.ready[sample] = True
 
 
 @step(forceinline=True)
 def need_row(gram: Gram, sample: int) -> None:
     if not gram.ready[sample]:
-        _fill_row(gram.values, gram.size, gram.linear, gram.gamma, gram.rows, sample)
-        gram.ready[sample] = True
+        _fill_row(gram, sample)
 
 
 @step
-def fill_diagonal(gram: Gram, diagonal: Floats) -> None:
-    for block in ones(len(gram.values)):
-        sums = spread(1.0)
-        for gene in ones(gram.size if gram.linear else 0):
-            value = load(gram.values, (block, gene, 0))
-            sums += value * value
-        store(diagonal, block * LANES, sums)
+def measure_subset(values: Floats, size: int, linear: bool, distances: Floats, row: Floats) -> float:
+    """Fill `distances` where that pays, and return the kernel's diagonal."""
+    if mirrors(values, size, distances):
+        for block in ones(len(values)):
+            measure(values, size, block, distances)
+    if not linear:
+        return 1.0
+    # Any positive diagonal would do, but one on the scale of the distances loses the fewest digits.
+    _measure_row(values, size, np.int64(0), row)
+    farthest = 1e-100
+    for sample in ones(len(row)):
+        farthest = row[sample] if row[sample] > farthest else farthest
+    return farthest
 
 
 @step

@@ -3,7 +3,8 @@
 It takes over where the active set gives up: with hundreds of samples on the margin, or after too much rounding.
 """
 
-from metafs.api import Floats
+import numpy as np
+
 from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import (
     HUGE,
@@ -19,7 +20,7 @@ from metafs_plugins.scorers._lanes import (
 )
 from metafs_plugins.scorers._loops import eights, ones
 from metafs_plugins.scorers.svm_dual import Dual, refresh, tidy
-from metafs_plugins.scorers.svm_gram import Gram, fill_diagonal, need_row
+from metafs_plugins.scorers.svm_gram import Gram, need_row
 
 _FLAT = 1e-12
 
@@ -40,13 +41,12 @@ def _make_feasible(dual: Dual) -> None:
 
 
 @step
-def solve_smo(dual: Dual, gram: Gram, diagonal: Floats, tolerance: float, max_steps: int) -> bool:
+def solve_smo(dual: Dual, gram: Gram, tolerance: float, max_steps: int) -> bool:
     """Optimise from any beta. Returns False on giving up."""
     _make_feasible(dual)
     refresh(dual, gram)
-    fill_diagonal(gram, diagonal)
     lower, upper, beta, gradient = dual.lower, dual.upper, dual.beta, dual.gradient
-    rows, riser, faller, distance = gram.rows, 0, 0, 0.0
+    rows, diagonal, riser, faller, distance = gram.rows, gram.diagonal, np.int64(0), 0, 0.0
     need_row(gram, riser)
     for _step in ones(max_steps):
         lowest = spread(HUGE)
@@ -57,17 +57,17 @@ def solve_smo(dual: Dual, gram: Gram, diagonal: Floats, tolerance: float, max_st
         riser = tag_of(least(lowest))
         need_row(gram, riser)
         gaps = losses = spread(0.0)
-        own_gradient, own_diagonal = gradient[riser], diagonal[riser]
+        own_gradient = gradient[riser]
         for at in eights(len(beta)):
             gap = where(load(beta, at) > load(lower, at), lesser(own_gradient - load(gradient, at), 0.0), 0.0)
-            curvature = greater(load(diagonal, at) + own_diagonal - 2.0 * load(rows, (riser, at)), _FLAT)
+            curvature = greater(2.0 * (diagonal - load(rows, (riser, at))), _FLAT)
             gaps = lesser(gaps, gap)
             losses = lesser(losses, numbered(0.0 - gap * gap / curvature, at))
         if -least(gaps) < tolerance:
             return tidy(dual)
         faller = tag_of(least(losses))
         need_row(gram, faller)
-        bend = own_diagonal + diagonal[faller] - 2 * rows[riser, faller]
+        bend = 2 * (diagonal - rows[riser, faller])
         rise, fall = upper[riser] - beta[riser], beta[faller] - lower[faller]
         distance = min((gradient[faller] - own_gradient) / max(bend, _FLAT), rise, fall)
         beta[riser] = upper[riser] if distance == rise else beta[riser] + distance

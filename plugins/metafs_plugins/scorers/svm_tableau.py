@@ -104,7 +104,7 @@ def restart(live: Sweeps, dual: Dual, gram: Gram) -> None:
 def anchor(live: Sweeps, gram: Gram, sample: int) -> None:
     """Start again from the kernel with one free sample, which sets the intercept."""
     need_row(gram, sample)
-    diagonal, shift = gram.rows[sample, sample], live.residual[sample]
+    diagonal, shift = gram.diagonal, live.residual[sample]
     fill(live.free, 0.0)
     fill(live.unswept, 1.0)
     live.counts[UPDATES] = live.counts[FREE] = live.counts[STACKED] = 0
@@ -128,7 +128,7 @@ def compact(tableau: Tableau, dual: Dual, gram: Gram) -> None:
     for position in ones(count - 1):
         sample, row = tableau.order[position + 1], live.updates[live.counts[UPDATES]]
         tableau_row(tableau, dual, gram, sample, row)
-        if row[sample] > SINGULAR * gram.rows[sample, sample]:
+        if row[sample] > SINGULAR * gram.diagonal:
             sweep(live, sample)
 
 
