@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from metafs.cli.terminal import heading, say, short
 from metafs.errors import MetafsError
 from metafs.explain.keys import Keys, Request
 from metafs.predict.arguments import help_text, split_arguments, wants_help
@@ -43,7 +44,7 @@ def _explain(target: str, request: Request) -> None:
     from metafs.report.page import write_page
     from metafs.report.stored import save_sections
 
-    subject = find_subject(target, request.keys)
+    subject = find_subject(target, request)
     sections = explain(subject, request)
     if subject.run and not request.keys.out:
         from metafs.report.command import write_report
@@ -58,8 +59,12 @@ def _explain(target: str, request: Request) -> None:
         page = page if page.suffix == ".html" else page / "explain.html"
         write_page(page, "From genes to biology", listing((gene.title for gene in subject.genes), 12), sections)
     for section in sections:
-        print(section.title, *(f"  {line}" for line in _summary(section)), sep="\n")
-    print(f"Report: {page}\nTables: {page.with_name(f'{page.stem}_files')}")
+        heading(section.title)
+        for line in _summary(section):
+            say(f"  {line}")
+    say()
+    say(f"Report: {short(page)}")
+    say(f"Tables: {short(page.with_name(f'{page.stem}_files'))}")
 
 
 def _summary(section: "Section") -> Iterator[str]:

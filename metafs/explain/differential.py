@@ -72,7 +72,7 @@ def _independent(values: Floats, y: Ints, classes: int, detail: str) -> Differen
 def _blocked(values: Floats, y: Ints, block: Ints, classes: int, unlinked: int) -> Differences | None:
     """Classes compared within groups; None where the groups do not connect all classes."""
     detail = f"{len(np.unique(block)):,}"
-    left_out = f" ({unlinked:,} without a partner left out)" if unlinked else ""
+    left_out = f", leaving out {unlinked:,} without a partner" if unlinked else ""
     if classes == 2:
         n, mean, squares = _moments(values[y == 1] - values[y == 0])
         p = 2 * stats.t.sf(np.abs(mean) / np.sqrt(squares / (n - 1) / n), n - 1)

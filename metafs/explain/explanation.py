@@ -33,7 +33,7 @@ def explain(subject: Subject, request: Request) -> list[Section]:
     by_class, contrasts = expression(first, caveat, keys.positive)
     second = reused = None
     if keys.confirm:
-        second = Cohort.of(subject.load_other(keys.confirm, request.confirm.for_loading()), first.asked)
+        second = Cohort.of(subject.load_other(keys.confirm, request.confirm), first.asked)
         reused = in_selection(second.data, selection, panel) | in_selection(second.data, data, None)
     neighbours = neighbour_sections.coexpression(first, keys.top, keys.correlation == "absolute")
     enriched = neighbour_sections.enrichment(first, neighbours, sources)
@@ -50,7 +50,7 @@ def _drop_empty_symbols(table: Table) -> None:
 
 
 def _survival(subject: Subject, request: Request, first: Cohort, selection: Dataset | None) -> Section:
-    keys, options, cohort = request.keys, request.survival.for_loading(), first
+    keys, options, cohort = request.keys, request.survival, first
     if keys.survival or options:
         source = keys.survival or subject.source
         options = options if keys.survival else subject.options | options
@@ -67,7 +67,7 @@ def _survival(subject: Subject, request: Request, first: Cohort, selection: Data
     except MetafsError as error:
         if cohort is not first or keys.time or keys.event or keys.event_value:
             raise MetafsError(f"{cohort.data.name}: {error}") from None
-        line = f"Skipped for {cohort.data.name}: {error} survival=FILE takes another cohort."
+        line = f"Skipped for {cohort.data.name}. {error} Or supply another cohort with survival=FILE."
         return Section(survival_section.TITLE, [Text(line)])
 
 

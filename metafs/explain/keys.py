@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from metafs.api import Field
+from metafs.api.plugin import Parameters
 from metafs.errors import MetafsError
-from metafs.predict.arguments import DataKeys
+from metafs.predict.arguments import read_keys
 
 
-class Keys(DataKeys):
+class Keys(Parameters):
     dataset: str | None = Field(None, description="the expression data; by default the run's, read as the run read it")
     confirm: str | None = Field(None, description="a second cohort; confirm.label= and so on are its data keys")
     survival: str | None = Field(
@@ -30,17 +31,14 @@ class Keys(DataKeys):
 @dataclass(frozen=True)
 class Request:
     keys: Keys
-    confirm: DataKeys
-    survival: DataKeys
+    dataset: dict[str, Any]  # the data keys of each cohort
+    confirm: dict[str, Any]
+    survival: dict[str, Any]
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
-        own, cohorts = dict(values), {}
-        for name in ("confirm", "survival"):
-            prefix = f"{name}."
-            dotted = {key.removeprefix(prefix): own.pop(key) for key in values if key.startswith(prefix)}
-            cohorts[name] = DataKeys.from_values(dotted, prefix)
-        request = cls(Keys.from_values(own), **cohorts)
-        if request.confirm.for_loading() and not request.keys.confirm:
+        keys, options = read_keys(values, Keys, "", "confirm.", "survival.")
+        request = cls(keys, *options)
+        if request.confirm and not keys.confirm:
             raise MetafsError("Keys that start with confirm. need the second cohort itself: confirm=FILE.")
         return request

@@ -73,7 +73,11 @@ def enrichment(cohort: Cohort, neighbours: Neighbours, sources: list[Library]) -
             f"Supply a genome-wide matrix with dataset=FILE, or shorter lists with top={max(measured // 4, 1)}."
         )
         return Section(_ENRICHMENT, [Text(line)])
-    lists = [[cohort.symbols[column] for column in near] for near in neighbours.columns]
+    # A gene's other probes follow it closely, and say nothing new.
+    lists = [
+        {cohort.symbols[column] for column in near} - {cohort.symbols[own]}
+        for near, own in zip(neighbours.columns, cohort.columns, strict=True)
+    ]
     named = sum(bool(symbol) and varies for symbol, varies in zip(cohort.symbols, cohort.varying, strict=True))
     method = (
         f"Each co-expression list is tested by the hypergeometric distribution. Of {measured:,} measured identifiers "

@@ -9,8 +9,8 @@ from typing import Any
 from metafs.data import Dataset, load, load_cohort
 from metafs.errors import MetafsError
 from metafs.explain.cohort import Gene, first_symbol
-from metafs.explain.keys import Keys
-from metafs.predict.arguments import DataKeys, read_text
+from metafs.explain.keys import Request
+from metafs.predict.arguments import DATA_KEYS, read_text
 from metafs.predict.panel import PANEL, Panel, one_run, read_panel
 from metafs.record.folder import read_result
 
@@ -55,16 +55,16 @@ def with_excluded(options: dict[str, Any], columns: list[str]) -> dict[str, Any]
     return {**options, "exclude": [*before, *columns]} if columns else options
 
 
-def find_subject(target: str, keys: Keys) -> Subject:
-    path = Path(os.path.expanduser(target))
+def find_subject(target: str, request: Request) -> Subject:
+    path, keys = Path(os.path.expanduser(target)), request.keys
     if os.path.isdir(path) or path.name in (PANEL, "result.json"):
-        subject = _of_run(one_run(path if path.is_dir() else path.parent), keys)
+        subject = _of_run(one_run(path if path.is_dir() else path.parent), request)
     else:
         genes = _gene_list(target)
         if keys.dataset is None and keys.survival is None:
             raise MetafsError(f"'{target}' is not a run's folder. As a gene list it needs the data: dataset=FILE.")
         source = keys.dataset or keys.survival
-        subject = Subject(genes, str(source), keys.for_loading())
+        subject = Subject(genes, str(source), request.dataset if keys.dataset else request.dataset | request.survival)
     if len(subject.genes) > MOST_GENES:
         raise MetafsError(
             f"{len(subject.genes):,} genes are too many to explain one by one; the limit is {MOST_GENES:,}."
@@ -72,13 +72,13 @@ def find_subject(target: str, keys: Keys) -> Subject:
     return subject
 
 
-def _of_run(run: Path, keys: Keys) -> Subject:
-    panel, result, given = read_panel(run / PANEL), read_result(run), keys.for_loading()
+def _of_run(run: Path, request: Request) -> Subject:
+    panel, result, keys, given = read_panel(run / PANEL), read_result(run), request.keys, request.dataset
     genes = [Gene(name, first_symbol(symbol)) for name, symbol in zip(panel.genes, panel.symbols, strict=True)]
     config = result["config"]
     source = keys.dataset or str(config["dataset"])
     moved = Path(source).name == Path(str(config["dataset"])).name
-    options = {key: config[key] for key in DataKeys.fields() if moved and config.get(key) is not None} | given
+    options = {key: config[key] for key in DATA_KEYS if moved and config.get(key) is not None} | given
     checksum = None if given or keys.dataset else result["dataset"]["checksum"]
     return Subject(genes, source, options, run, panel, checksum, of_run=keys.dataset is None)
 

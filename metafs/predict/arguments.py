@@ -4,33 +4,33 @@ import gzip
 import os
 import re
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
-from metafs.api import Field
 from metafs.api.plugin import Parameters
-from metafs.errors import MetafsError
+from metafs.config.keys import LISTS, DataKeys, pick
+from metafs.errors import MetafsError, unknown
 
+_Keys = TypeVar("_Keys", bound=Parameters)
 _ASSIGNMENT = re.compile(r"(?:--)?([A-Za-z_][\w.]*)=(.*)", re.DOTALL)
-_LISTS = ("exclude", "include", "classes")
+DATA_KEYS = [key for key in DataKeys.fields() if key != "dataset"]
 
 
-class DataKeys(Parameters):
-    label: str | None = Field(None, description="the class column")
-    samples: str | None = Field(None, description="a sample sheet or CLS file")
-    group: str | None = Field(None, description="the column that ties samples together, such as the patient")
-    exclude: str | None = Field(None, description="columns that are not genes")
-    classes: str | None = Field(None, description="use only the samples of these classes")
-    platform: str | None = Field(None, description="a table of probes and their gene symbols")
-    include: str | None = Field(None, description="columns that are genes, though they look clinical")
-    genes_in: str | None = Field(None, description="rows or columns, where the table leaves doubt")
-    sheet: str | None = Field(None, description="the name or number of a workbook's sheet")
-    layer: str | None = Field(None, description="an AnnData layer, or the matrix of a MATLAB file")
-    decimal: str | None = Field(None, description="point or comma, where the numbers leave doubt")
-
-    def for_loading(self) -> dict[str, Any]:
-        given = {key: value for key in DataKeys.fields() if (value := getattr(self, key)) is not None}
-        return {key: items(value) if value.startswith("[") and key in _LISTS else value for key, value in given.items()}
+def read_keys(values: Mapping[str, Any], keys: type[_Keys], *cohorts: str) -> tuple[_Keys, list[dict[str, Any]]]:
+    """The command's own keys, and the data keys under each of the prefixes `cohorts`."""
+    known = [*keys.fields(), *(prefix + key for prefix in cohorts for key in DATA_KEYS)]
+    for key in values:
+        if key not in known:
+            raise unknown("key", key, known)
+    options = [
+        {
+            key: items(value) if key in LISTS and value.startswith("[") else value
+            for key in DATA_KEYS
+            if (value := values.get(prefix + key)) is not None
+        }
+        for prefix in cohorts
+    ]
+    return keys.from_values({key: value for key, value in pick(keys, values).items() if value is not None}), options
 
 
 def items(value: str) -> list[str]:
@@ -57,12 +57,11 @@ def wants_help(argv: Sequence[str]) -> bool:
 
 
 def help_text(usage: str, keys: type[Parameters]) -> str:
-    width = max(map(len, keys.fields())) + 4
-    lines = (
-        textwrap.fill(f"  {key:{width - 2}}{field.description}", 100, subsequent_indent=" " * width)
-        for key, field in keys.fields().items()
-    )
-    return "\n".join([usage, "Keys:", *lines])
+    lines = [usage]
+    for title, fields in (("Keys:", keys.fields()), ("Data keys:", {key: DataKeys.fields()[key] for key in DATA_KEYS})):
+        described = (f"  {key:17}{field.description}" for key, field in fields.items())
+        lines += [title, *(textwrap.fill(line, 100, subsequent_indent=" " * 19) for line in described), ""]
+    return "\n".join(lines).rstrip()
 
 
 def split_arguments(argv: Sequence[str]) -> tuple[list[str], dict[str, Any]]:

@@ -3,11 +3,14 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from metafs.api import Field
+from metafs.api.plugin import Parameters
+from metafs.cli.terminal import say, warn
 from metafs.errors import MetafsError
 from metafs.files import write_whole
-from metafs.predict.arguments import DataKeys, help_text, split_arguments, wants_help
+from metafs.predict.arguments import help_text, read_keys, split_arguments, wants_help
 
 USAGE = """\
 Usage: python -m metafs predict RUN_DIR DATA [key=value ...]
@@ -17,7 +20,7 @@ Where DATA has labels, it also reports accuracy, sensitivity, specificity and AU
 """
 
 
-class Keys(DataKeys):
+class Keys(Parameters):
     reference: str | None = Field(
         None, description="samples of known class that align a cohort on another scale: ID,ID,... or a file of them"
     )
@@ -31,16 +34,16 @@ def main(argv: Sequence[str]) -> int:
         print(help_text(USAGE, Keys))
         return 0
     paths, values = split_arguments(argv)
-    keys = Keys.from_values(values)
+    keys, (options,) = read_keys(values, Keys, "")
     if len(paths) != 2:
         raise MetafsError("predict takes a run's folder and a data file: python -m metafs predict RUN_DIR DATA")
     if keys.reference_class and not keys.reference:
         raise MetafsError("reference_class= needs reference=, which names the samples.")
-    _predict(Path(paths[0]).expanduser(), paths[1], keys)
+    _predict(Path(paths[0]).expanduser(), paths[1], keys, options)
     return 0
 
 
-def _predict(run: Path, source: str, keys: Keys) -> None:
+def _predict(run: Path, source: str, keys: Keys, options: dict[str, Any]) -> None:
     # Imported here, so that --help is quick.
     from metafs.data import load_cohort
     from metafs.predict.classify import classify
@@ -51,9 +54,9 @@ def _predict(run: Path, source: str, keys: Keys) -> None:
     path = run if run.is_file() else one_run(run) / PANEL
     panel = read_panel(path)
     positive = None if keys.positive is None else class_code(panel, keys.positive)
-    cohort = load_cohort(source, genes=panel.needs, **keys.for_loading())
-    if panel.label in cohort.annotations and keys.label is None and cohort.label != panel.label:
-        cohort = load_cohort(source, genes=panel.needs, label=panel.label, **keys.for_loading())
+    cohort = load_cohort(source, genes=panel.needs, **options)
+    if panel.label in cohort.annotations and "label" not in options and cohort.label != panel.label:
+        cohort = load_cohort(source, genes=panel.needs, label=panel.label, **options)
     references = read_references(panel, cohort, keys.reference, keys.reference_class) if keys.reference else None
     outcome = Outcome.of(panel, cohort, classify(panel, cohort, references), positive)
     table = path.with_name(f"predictions-{Path(cohort.name).name}.csv")
@@ -61,7 +64,9 @@ def _predict(run: Path, source: str, keys: Keys) -> None:
         out = Path(keys.out).expanduser()
         table = out / table.name if out.is_dir() else out
     summary = table.with_name(f"{table.stem}.summary.json")
-    inputs = [Path(name).expanduser().resolve() for name in (source, path, keys.samples, keys.reference) if name]
+    inputs = [
+        Path(name).expanduser().resolve() for name in (source, path, options.get("samples"), keys.reference) if name
+    ]
     if table.resolve() in inputs:
         raise MetafsError(f"out={keys.out} would overwrite an input file.")
     try:
@@ -70,4 +75,5 @@ def _predict(run: Path, source: str, keys: Keys) -> None:
         write_whole(summary, json.dumps(outcome.summary(), indent=1))
     except OSError as error:
         raise MetafsError(f"Cannot write {table}: {error.strerror}. Choose another place with out=.") from None
-    print(*outcome.lines(), f"Predictions: {table}", sep="\n")
+    for line in [*outcome.lines(), f"Predictions: {table}"]:
+        (warn if line.startswith("Warning") else say)(line)

@@ -17,6 +17,7 @@ from metafs.predict.profile import levels
 ABSENT = -1
 # Among fewer samples, a gene with no value at all may be a matter of chance.
 _SAMPLES_FOR_EMPTY_GENE = 5
+_SHARED_GENES = " For this cohort, select a panel from the genes that both have; exclude= leaves out the others."
 
 
 def positions(wanted: Sequence[str], among: Sequence[str]) -> Ints:
@@ -48,7 +49,7 @@ def match(panel: Panel, cohort: Dataset) -> Matched:
         lacking |= np.isnan(cohort.X[:, own]).all(axis=0)
     if lacking.any():
         missing = [gene for gene, lacks in zip(panel.genes, lacking, strict=True) if lacks]
-        hint = f" Its identifiers look like {listing(names[:3])}." if lacking.all() else ""
+        hint = f" Its identifiers look like {listing(names[:3])}." if lacking.all() else _SHARED_GENES
         raise MetafsError(
             f"{cohort.name} has no values for {len(missing)} of the panel's {len(own)} genes: {listing(missing, 50)}."
             + hint
