@@ -1,12 +1,11 @@
 """`metafs report DIR`: one page for a run, or for all the runs below a folder."""
 
-import argparse
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from metafs.cli.terminal import Parser, say, warn
 from metafs.errors import MetafsError
 from metafs.record.folder import RESULT, find_runs, read_result
 from metafs.report.blocks import Text
@@ -18,15 +17,15 @@ _FIELDS = ("config", "dataset", "genes", "search", "heldout", "runs", "folds", "
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="metafs report", description=f"Write {REPORT} for a run or a sweep.")
+    parser = Parser(prog="metafs report", description=f"Write {REPORT} for a run or a sweep.")
     parser.add_argument("folder", metavar="DIR", type=Path, help="a run's folder, or any folder with runs below it")
     parser.add_argument(
         "--control",
         metavar="METHOD",
-        help="the method, or its optimizer, that the others are tested against (default: the sweep's first)",
+        help="the method, or its optimizer, that the others are tested against (default: random, else the first)",
     )
     arguments = parser.parse_args(argv)
-    print(f"Report: {write_report(arguments.folder.expanduser(), arguments.control)}")
+    say(f"Report: {write_report(arguments.folder.expanduser(), arguments.control)}")
     return 0
 
 
@@ -60,7 +59,7 @@ def write_report(folder: Path, control: str | None = None) -> Path:
 
 
 def _read(folder: Path) -> tuple[dict[Path, dict[str, Any]], list[Path]]:
-    """The results in the sweep's order, and the runs that cannot be read. One of those costs only itself."""
+    """The results by folder name, and the runs that cannot be read. One of those costs only itself."""
     results, errors = {}, {}
     for run in sorted(find_runs(folder), key=_natural):
         try:
@@ -73,7 +72,7 @@ def _read(folder: Path) -> tuple[dict[Path, dict[str, Any]], list[Path]]:
     if not results:
         raise next(iter(errors.values()), MetafsError(f"No finished run in {folder}: no {RESULT} in it or below it."))
     for cause in errors.values():
-        print(f"Left out: {cause}", file=sys.stderr)
+        warn(f"Left out: {cause}")
     return results, list(errors)
 
 

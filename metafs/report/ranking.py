@@ -15,6 +15,8 @@ Result: TypeAlias = Mapping[str, Any]
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
+VERSION = "plugin version"
+
 # These say how often a method is tried, not what it is.
 _REPLICATION = ("seed", "runs", "permutations")
 _NONE_MEANS = {"optimizer": "no search", "prefilter": "no prefilter"}
@@ -163,11 +165,13 @@ def ranked_sets(runs: Iterable[Run]) -> list[RankedSet]:
 
 
 def method_settings(result: Result) -> dict[str, Any]:
-    """The keys that define a result's method, as typed on the command line."""
+    """The keys that define a result's method, as typed on the command line, and its plugins' versions."""
     config = result["config"]
     flat: dict[str, Any] = {}
     for group in (*KINDS, "preprocess"):
         flat |= {group if key == "name" else f"{group}.{key}": value for key, value in config[group].items()}
+    # An edited plugin is another method, whatever its name.
+    flat |= {f"{kind}.{VERSION}": code for kind, code in (result.get("versions") or {}).items() if kind in KINDS}
     ignored = _REPLICATION if _searches(result) else (*_REPLICATION, "budget")
     return flat | {key: config[key] for key in Settings.fields() if key in config and key not in ignored}
 
@@ -209,7 +213,7 @@ def _method_labels(methods: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
         for key in keys:
             values = ", ".join(f"{short[n]}={methods[key][n]}" for n in shown if methods[key].get(n) is not None)
             labels[key] = f"{stem} ({values})" if values else stem
-    # Two releases of a plugin may differ only in which parameters they have.
+    # Settings may differ only in which keys they have.
     for label, keys in grouped(list(labels), labels.__getitem__).items():
         labels |= {key: f"{label} #{number}" for number, key in enumerate(keys[1:], 2)}
     return labels

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from metafs.errors import unknown
 from metafs.report.blocks import Block, Facts, Section, Table, Text
-from metafs.report.ranking import RankedSet, Run, distinct, grouped, method_settings, ranked_sets
+from metafs.report.ranking import VERSION, RankedSet, Run, distinct, grouped, method_settings, ranked_sets
 from metafs.report.sections import verdicts
 from metafs.report.sections.across import across_blocks
 from metafs.report.sections.dataset import dataset_blocks
@@ -16,7 +16,7 @@ _MOST_OPEN = 3
 
 
 def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Section]:
-    """`folders` names each run's folder, in the sweep's order."""
+    """`folders` names each run's folder, in order of name."""
     runs = list(folders)
     kept, numbers = distinct(runs), method_order(runs, control)
     sets = ranked_sets(kept)
@@ -47,6 +47,8 @@ def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Sect
 
     if len(drawn) < len(sets):
         within.insert(0, Text(f"The {len(drawn)} largest of these {len(sets):,} have figures; all have their tables."))
+    if control is None and any(len(ranked.entries) > 2 for ranked in sets):
+        findings.append(Text("To test against another method, give its name to the report command: --control METHOD."))
     return [
         Section("Summary", [*_overview(runs, kept, comparisons), *findings]),
         *([Section("Across datasets", across if several else across[0].blocks)] if across else []),
@@ -61,7 +63,7 @@ def method_order(runs: Sequence[Run], control: str | None) -> dict[str, int]:
     plugins = {run.method: run.result["config"]["optimizer"]["name"] for run in runs}
     if control is not None and control not in plugins and control not in plugins.values():
         raise unknown("control", control, plugins)
-    ordered = sorted(plugins, key=lambda method: (method != control, plugins[method] != control))
+    ordered = sorted(plugins, key=lambda name: (name != control, plugins[name] != control, plugins[name] != "random"))
     return {method: number for number, method in enumerate(ordered)}
 
 
@@ -118,7 +120,8 @@ def _methods(runs: Sequence[Run], numbers: Mapping[str, int]) -> list[Block]:
 
 
 def _typed(settings: Mapping[str, object]) -> str:
-    return " ".join(f"{key}={'null' if value is None else value}" for key, value in settings.items())
+    typed = {key: value for key, value in settings.items() if not key.endswith(VERSION)}
+    return " ".join(f"{key}={'null' if value is None else value}" for key, value in typed.items())
 
 
 def _all_runs(folders: Mapping[Run, str], kept: set[Run]) -> Table:
@@ -130,5 +133,5 @@ def _all_runs(folders: Mapping[Run, str], kept: set[Run]) -> Table:
         figures = [*held, 100 * search["accuracy"], search["size"], run.result.get("seconds")]
         rows.append([folder, run.dataset, run.method, run.seed, run.budget, *figures, run in kept])
     header = ["Folder", "Dataset", "Method", "Seed", "Budget", *scores, "Genes", "Time (s)", "Counted"]
-    caption = "In the sweep's order, not ranked. For one run's own page, give its folder to the report command."
+    caption = "By folder, not ranked. For one run's own page, give its folder to the report command."
     return Table("runs", "Every run", header, rows, caption, dict.fromkeys([*scores, "Genes", "Time (s)"], ".1f"))
