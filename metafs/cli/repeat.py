@@ -10,6 +10,7 @@ from metafs.config.overrides import read_overrides
 from metafs.errors import MetafsError
 from metafs.record.folder import RESULT, read_result
 from metafs.running.job import Job, versions
+from metafs.tracking.tracker import Tracker
 
 _FINDINGS = ("genes", "search", "heldout", "gene_frequency", "runs", "folds")
 
@@ -31,7 +32,8 @@ def main(argv: list[str]) -> int:
         if earlier["versions"].get(name) != now:
             warn(f"{name} was {earlier['versions'].get(name)} and is now {now}.")
     job = Job(config, earlier["name"], str(composer.folder("hydra.run.dir", chosen)))
-    result = run(job, composer.n_jobs(chosen), earlier["dataset"]["checksum"])
+    with Tracker() as tracker:
+        result = run(job, composer.n_jobs(chosen), tracker, earlier["dataset"]["checksum"])
     different = [key for key in _FINDINGS if result[key] != earlier[key]]
     if different:
         raise MetafsError(f"The repeat differs from {short(folder.absolute())} in: {', '.join(different)}.")

@@ -33,28 +33,27 @@ class _Bar(Progress):
             self.display.stop()
 
 
-def run(job: Job, n_jobs: int, checksum: str | None = None) -> dict[str, Any]:
+def run(job: Job, n_jobs: int, tracker: Tracker, checksum: str | None = None) -> dict[str, Any]:
     """Returns the result. With a `checksum`, other data is refused."""
     folder = Path(job.folder)
     check_writable(folder)
-    with Tracker() as tracker:
-        data = load_data(job.config)
-        if checksum not in (None, data.checksum):
-            raise MetafsError(f"{job.config['dataset']} no longer holds the data of that run: its checksum differs.")
-        summary.show_data(data, job.config)
-        summary.show_method(job.config)
+    data = load_data(job.config)
+    if checksum not in (None, data.checksum):
+        raise MetafsError(f"{job.config['dataset']} no longer holds the data of that run: its checksum differs.")
+    summary.show_data(data, job.config)
+    summary.show_method(job.config)
 
-        from metafs.running.execute import execute
+    from metafs.running.execute import execute
 
-        bar = _Bar()
-        try:
-            result = execute(job, data, n_jobs, bar)
-        finally:
-            bar.close()
-        tracker.log(folder)
-        summary.show_result(result)
-        say()
-        say(f"Files:   {short(folder)}")
-        say(f"Report:  python -m metafs report {short(folder)}")
-        finish_tracking(tracker, folder)
+    bar = _Bar()
+    try:
+        result = execute(job, data, n_jobs, bar)
+    finally:
+        bar.close()
+    tracker.log(folder)
+    summary.show_result(result)
+    say()
+    say(f"Files:   {short(folder)}")
+    say(f"Report:  python -m metafs report {short(folder)}")
+    finish_tracking(tracker, folder)
     return result

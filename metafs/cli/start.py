@@ -1,10 +1,13 @@
 """`metafs [key=value ...]`: reads the flags, then starts a run or a sweep."""
 
+from argparse import Namespace
 from pathlib import Path
 
 from metafs.cli.terminal import Parser, warn
+from metafs.config.words import split_words
 from metafs.errors import MetafsError
 from metafs.registry import registry
+from metafs.tracking.tracker import Tracker
 
 
 def main(argv: list[str]) -> int:
@@ -23,7 +26,15 @@ def main(argv: list[str]) -> int:
         return usage.show_help() if flags.help else usage.show_version()
     if flags.config_dir and not flags.config_dir.is_dir():
         raise MetafsError(f"No such folder: {flags.config_dir}")
+    split_words(flags.overrides)
+    if flags.cfg:
+        return _start(flags, None)
+    # Importing MLflow takes as long as the whole run, so it begins first.
+    with Tracker() as tracker:
+        return _start(flags, tracker)
 
+
+def _start(flags: Namespace, tracker: Tracker | None) -> int:
     from metafs.config.composer import Composer
     from metafs.config.grid import expand
     from metafs.config.overrides import read_overrides
@@ -35,7 +46,7 @@ def main(argv: list[str]) -> int:
         raise MetafsError(f"{'hydra/launcher' if launched else 'study'} belongs to a sweep. Add -m.")
     composer = Composer(hydra_overrides, flags.config_dir and flags.config_dir.absolute())
     choices = expand(axes, composer)
-    if flags.cfg:
+    if tracker is None:
         from metafs.cli.usage import show_configs
 
         return show_configs(choices, composer, flags.cfg, flags.resolve)
@@ -45,7 +56,7 @@ def main(argv: list[str]) -> int:
     if sweeping:
         from metafs.cli.sweep import sweep
 
-        return sweep(choices, composer, folder_key, launched)
+        return sweep(choices, composer, folder_key, launched, tracker)
 
     from metafs.cli.run import run
     from metafs.running.job import Job, job_name
@@ -54,5 +65,5 @@ def main(argv: list[str]) -> int:
     config, n_jobs = composer.config(chosen), composer.n_jobs(chosen)
     for failure in registry().failures:
         warn(failure)
-    run(Job(config, job_name(config, chosen), str(composer.folder(folder_key, chosen))), n_jobs)
+    run(Job(config, job_name(config, chosen), str(composer.folder(folder_key, chosen))), n_jobs, tracker)
     return 0

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 FAILURES = "failures.txt"
 
 
-def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: bool) -> int:
+def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: bool, tracker: Tracker) -> int:
     plan = Plan()
     plan.compose(choices, composer)
     if not plan.configs:
@@ -48,7 +48,6 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
             from joblib import effective_n_jobs
 
             runner = stack.enter_context(closing(Pool(effective_n_jobs(n_jobs), len(plan.configs))))
-        tracker = stack.enter_context(Tracker())
         plan.look_up(folder, _sweep_name(folder), _show_data)
         if not plan.finished and not plan.pending:
             raise MetafsError(" ".join(dict.fromkeys(cause for _, cause in plan.failures)))

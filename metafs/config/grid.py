@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from metafs.config.composer import Composer, plain_errors
 from metafs.config.keys import Config
 from metafs.config.overrides import MOST_JOBS, Axes, read_overrides
-from metafs.errors import MetafsError
+from metafs.errors import MetafsError, unknown
 from metafs.registry import KINDS, registry
 
 
@@ -25,9 +25,16 @@ def expand(axes: Axes, composer: Composer) -> list[Config]:
         raise MetafsError(f"This sweep has {count:,} jobs; the limit is {MOST_JOBS:,}.")
     jobs = [dict(zip(sweep, values, strict=True)) for sweep in sweeps for values in product(*sweep.values())]
     fitted = [{key: value for key, value in job.items() if _applies(key, job, composer)} for job in jobs]
-    # A parameter that no job has stays in, to be refused as unknown.
-    strays = {key for job in jobs for key in job} - {key for job in fitted for key in job}
-    return jobs if strays else fitted
+    for key in sorted({key for job in jobs for key in job} - {key for job in fitted for key in job}):
+        kind = key.partition(".")[0]
+        used = dict.fromkeys(_plugin_name(kind, job, composer) for job in jobs)
+        keys = [f"{kind}.{name}" for plugin in used for name in registry().find(kind, plugin).plugin.fields()]
+        raise MetafsError(f"With {kind}={','.join(used)}: {unknown('key', key, keys)}")
+    return fitted
+
+
+def _plugin_name(kind: str, job: Config, composer: Composer) -> str:
+    return str(job[kind] if kind in job else composer.layered({"experiment": job.get("experiment")})[kind]["name"])
 
 
 def _applies(key: str, job: Config, composer: Composer) -> bool:
@@ -35,8 +42,7 @@ def _applies(key: str, job: Config, composer: Composer) -> bool:
     kind, dot, parameter = key.partition(".")
     if not dot or kind not in KINDS:
         return True
-    name = job[kind] if kind in job else composer.layered({"experiment": job.get("experiment")})[kind]["name"]
-    entries = registry().entries[kind].get(str(name))
+    entries = registry().entries[kind].get(_plugin_name(kind, job, composer))
     return not entries or parameter in entries[0].plugin.fields()
 
 

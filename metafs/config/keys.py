@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from pydantic import field_validator
+
 from metafs.api import Field
 from metafs.api.plugin import Parameters
 from metafs.core.preprocess import Preprocess
 from metafs.core.settings import Recipe, Settings, Validation
 from metafs.data.catalogue import CATALOGUE
-from metafs.errors import MetafsError, unknown
+from metafs.errors import unknown
 from metafs.registry import KINDS
 
 Config: TypeAlias = dict[str, Any]
@@ -45,9 +47,12 @@ class DataKeys(Parameters):
 class Resources(Parameters):
     n_jobs: int = Field(-1, ge=-1, le=4096, description="cores to use, -1 for all; it changes no result")
 
-    def __post_init__(self) -> None:
-        if self.n_jobs == 0:
-            raise MetafsError("n_jobs should be 1 or more, or -1 for all cores")
+    @field_validator("n_jobs")
+    @classmethod
+    def _check_cores(cls, n_jobs: int) -> int:
+        if n_jobs == 0:
+            raise ValueError("it should be 1 or more, or -1 for all cores")
+        return n_jobs
 
 
 def top_level_keys() -> list[str]:
@@ -81,7 +86,7 @@ def validated(config: Mapping[str, Any]) -> Config:
 
 def flattened(config: Mapping[str, Any]) -> Config:
     """The keys as they are typed: `optimizer`, `optimizer.ants`, `budget`."""
-    flat = {}
+    flat: Config = {}
     for key, value in config.items():
         if isinstance(value, Mapping):
             flat |= {key if name == "name" else f"{key}.{name}": inner for name, inner in value.items()}

@@ -10,10 +10,11 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Override, Quote, QuotedString
 from hydra.errors import HydraException
 
-from metafs.config.keys import LISTS, PATHS, SECTIONS, DataKeys, top_level_keys
+from metafs.config.keys import LISTS, PATHS, DataKeys
+from metafs.config.words import split_words
 from metafs.data.catalogue import CATALOGUE
-from metafs.errors import MetafsError, unknown
-from metafs.registry import KINDS, registry
+from metafs.errors import MetafsError
+from metafs.registry import registry
 
 Axes: TypeAlias = dict[str, list[Any]]  # each key with the values that it takes
 
@@ -30,29 +31,16 @@ _UNSUPPORTED = {
 
 def read_overrides(words: Iterable[str], sweeping: bool) -> tuple[Axes, list[str]]:
     """The keys of metafs with their values, and the overrides of Hydra's own settings."""
-    axes: Axes = {}
-    hydra = []
-    for word in words:
-        written, equals, text = word.partition("=")
-        key = written.lstrip("+")
-        if not equals:
-            raise MetafsError(f"Expected key=value, not '{word}'. Put quotes around a value that has spaces.")
-        if key.startswith(("hydra.", "hydra/")):
-            hydra.append(_hydra_override(key, text, word))
-            continue
-        key = key.removesuffix(".name") if key.removesuffix(".name") in (*KINDS, "validation") else key
-        head, dot, _ = key.partition(".")
-        if head not in top_level_keys():
-            raise unknown("key", head, top_level_keys())
-        if (dot and head not in (*KINDS, *SECTIONS)) or key.count(".") > 1 or key == "preprocess":
-            raise MetafsError(f"Unknown key '{key}'. `metafs --help` shows the keys.")
-        axes[key] = _values(key, text, sweeping)
-        if len(axes[key]) > 1 and not sweeping:
-            raise MetafsError(f"{word} gives several values. Add -m to sweep over them.")
-    return axes, hydra
+    texts, hydra = split_words(words)
+    axes = {key: _values(key, text, sweeping) for key, text in texts.items()}
+    for key, values in axes.items():
+        if len(values) > 1 and not sweeping:
+            raise MetafsError(f"{key}={texts[key]} gives several values. Add -m to sweep over them.")
+    return axes, [_hydra_override(word) for word in hydra]
 
 
-def _hydra_override(key: str, text: str, word: str) -> str:
+def _hydra_override(word: str) -> str:
+    key, _, text = word.lstrip("+").partition("=")
     for start, reason in _UNSUPPORTED.items():
         if key.startswith(start):
             raise MetafsError(f"{key} cannot be set: {reason}.")

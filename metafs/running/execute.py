@@ -53,6 +53,8 @@ def execute(job: Job, data: Dataset, n_jobs: int, progress: Progress) -> dict[st
     }
     if result["folds"]:
         files["predictions.csv"] = predictions_csv(result, data.samples.tolist())
+    if job.is_finished():  # by another sweep in the same folder, which has also logged it
+        return result
     for notice in save_run(Path(job.folder), files):
         progress.say(notice)
     return result

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from metafs.config.keys import PRESETS, Config, DataKeys, pick
+from metafs.errors import MetafsError
+from metafs.record.folder import read_result
 from metafs.registry import KINDS, registry
 
 DISTRIBUTION = "metafs-genes"
@@ -26,6 +28,13 @@ class Job:
     folder: str
     sweep: str | None = None
     fingerprint: str | None = None  # what the sweep expects, from the data as it was at the start
+
+    def is_finished(self) -> bool:
+        """Whether this is a sweep's job, and its folder holds its very result."""
+        try:
+            return bool(self.fingerprint) and read_result(Path(self.folder)).get("fingerprint") == self.fingerprint
+        except MetafsError:
+            return False
 
 
 def job_name(config: Config, chosen: Mapping[str, Any]) -> str:

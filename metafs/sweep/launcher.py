@@ -1,12 +1,14 @@
 """Hands jobs to a Hydra launcher, such as submitit's for SLURM. They report back through the sweep's folder."""
 
 import json
+import logging
 import os
 import subprocess
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -21,7 +23,6 @@ from omegaconf import DictConfig
 from metafs.config.composer import Composer
 from metafs.files import write_whole
 from metafs.running.job import Job
-from metafs.sweep.plan import is_finished
 from metafs.sweep.pool import Outcome, Pool
 
 _SECONDS_BETWEEN_QUEUE_CHECKS = 10
@@ -64,6 +65,7 @@ class Launch:
         yield from ((job, lost) for job in waiting.values())
 
     def _launch(self, count: int) -> None:
+        logging.disable(logging.WARNING)  # submitit warns at every poll of a cluster that keeps no accounts
         try:
             loader = GlobalHydra.instance().config_loader()
             launcher = Plugins.instance().instantiate_launcher(
@@ -101,16 +103,6 @@ class Launch:
 def _run_launched(mailbox: Path, config: DictConfig) -> None:
     """On the node. It writes the run folder and never touches MLflow."""
     job = Job(**json.loads((mailbox / f"{config.job}.job").read_bytes()))
-    failure = None
-    # A task of an interrupted command may have done this job since it was submitted.
-    if not is_finished(job):
-        pool = Pool(cores=_allotted_cores(), jobs=1)
-        try:
-            [(_, failure)] = pool.run([job], print)
-        finally:
-            pool.close()
+    with closing(Pool(cores=int(os.environ.get("SLURM_CPUS_PER_TASK", 1)), jobs=1)) as pool:
+        [(_, failure)] = pool.run([job], print)
     write_whole(mailbox / f"{config.job}.ended", failure or "")
-
-
-def _allotted_cores() -> int:
-    return int(os.environ.get("SLURM_CPUS_PER_TASK", 1))

@@ -9,7 +9,6 @@ from pathlib import Path
 from metafs.config.composer import Composer
 from metafs.config.keys import Config
 from metafs.errors import MetafsError
-from metafs.record.folder import read_result
 from metafs.registry import KINDS, registry
 from metafs.running.job import Job, data_keys, fingerprint, job_name, settings_digest
 from metafs.running.source import load_data
@@ -56,14 +55,7 @@ class Plan:
                 readable = re.sub(r"[^\w.=]+", "-", name, flags=re.ASCII).strip("-.")[:100]
                 place = existing.get(digest, folder / f"{readable}-{digest}")
                 job = Job(config, name, str(place), sweep, fingerprint(config, data.checksum))
-                (self.finished if is_finished(job) else self.pending).append(job)
-
-
-def is_finished(job: Job) -> bool:
-    try:
-        return read_result(Path(job.folder)).get("fingerprint") == job.fingerprint
-    except MetafsError:
-        return False
+                (self.finished if job.is_finished() else self.pending).append(job)
 
 
 def lacks_plugin(chosen: Config) -> bool:

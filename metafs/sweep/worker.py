@@ -35,7 +35,9 @@ def main() -> None:
     for message in parent.messages():
         job, failure = Job(**message["job"]), None
         try:
-            execute(job, _data(json.dumps(data_keys(job.config))), message["threads"], _Relay(parent))
+            # A task of an interrupted command may have done it since the sweep looked.
+            if not job.is_finished():
+                execute(job, _data(json.dumps(data_keys(job.config))), message["threads"], _Relay(parent))
         except (MetafsError, OSError) as error:
             failure = str(error) + (f"\n{traceback.format_exc()}" if error.__cause__ else "")
         except Exception as error:

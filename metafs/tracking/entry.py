@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from metafs.config.keys import flattened
 from metafs.record.convergence import mean_curve
 
 Result = Mapping[str, Any]
@@ -12,11 +13,7 @@ _LONGEST_VALUE = 5000
 
 def parameters(result: Result) -> dict[str, str]:
     """The config, by the keys of the command line. A dataset goes by its name, and its path is a tag."""
-    flat = {}
-    for key, value in result["config"].items():
-        section = value if isinstance(value, Mapping) else {"name": value}
-        flat |= {key if name == "name" else f"{key}.{name}": inner for name, inner in section.items()}
-    flat["dataset"] = result["dataset"]["name"]
+    flat = flattened(result["config"]) | {"dataset": result["dataset"]["name"]}
     return {key: str(value)[:_LONGEST_VALUE] for key, value in flat.items() if value is not None}
 
 

@@ -64,7 +64,7 @@ class Logbook:
         return self._experiments[name]
 
     def _create_experiment(self, name: str) -> str:
-        location = self.store.artifacts and (self.store.artifacts / uuid.uuid4().hex[:8]).as_uri()
+        location = (self.store.artifacts / uuid.uuid4().hex[:8]).as_uri() if self.store.artifacts else None
         try:
             return self.client.create_experiment(name, location, _KIND)
         except MlflowException:

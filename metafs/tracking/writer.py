@@ -1,6 +1,7 @@
 """The process that writes to MLflow. It answers each run folder with whether it was new, or with the failure."""
 
 import logging
+import sys
 import warnings
 from pathlib import Path
 
@@ -17,6 +18,8 @@ def _cause(error: Exception) -> str:
 def main() -> None:
     parent = Parent()
     configure_mlflow()
+    # MLflow's client does without these, as in its skinny package, and loads them only if it finds them.
+    sys.modules.update(dict.fromkeys(("pandas", "pyarrow", "scipy")))  # type: ignore[arg-type]
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
     hopeless, in_a_row = None, 0
