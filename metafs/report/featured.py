@@ -45,5 +45,8 @@ def featured(entries: Sequence[Entry], numbers: Mapping[str, int]) -> Shown:
         }
         preferred = [entry for entry in entries if entry not in spare]
         chosen = (preferred if len(preferred) > 1 else chosen)[:MOST]
-    fixed = len(numbers) <= len(COLOURS)
-    return {entry: colour(numbers[entry.method] if fixed else i) for i, entry in enumerate(chosen)}
+    if len(numbers) > len(COLOURS):
+        numbers = {
+            name: i for i, name in enumerate(sorted((entry.method for entry in chosen), key=numbers.__getitem__))
+        }
+    return {entry: colour(numbers[entry.method]) for entry in chosen}

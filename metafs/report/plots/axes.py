@@ -33,15 +33,19 @@ def legend_below(canvas: Canvas, axes: Axes) -> None:
 
 
 def gene_axis(axes: Axes, sizes: Sequence[float]) -> None:
-    """Panel size along x, on a log scale where the sizes range widely."""
     axes.set_xlabel("Genes in the panel")
-    if max(sizes) > 12 * min(sizes):
+    number_axis(axes, sizes, log_beyond=12, whole=True)
+
+
+def number_axis(axes: Axes, values: Sequence[float], log_beyond: float, whole: bool) -> None:
+    """Ticks along x, on a log scale where the largest value is over `log_beyond` times the smallest."""
+    if max(values) > log_beyond * min(values) > 0:
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(sizes) < 500 * min(sizes) else (1,)))
-        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(values) < 500 * min(values) else (1,)))
+        axes.xaxis.set_major_formatter("{x:,g}")
         axes.xaxis.set_minor_locator(NullLocator())
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
 
 
 def _columns(labels: Sequence[str]) -> int:

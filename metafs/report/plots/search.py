@@ -6,7 +6,7 @@ import numpy as np
 
 from metafs.report import measures
 from metafs.report.blocks import Figure
-from metafs.report.plots.axes import Shown, legend_below, sized_for
+from metafs.report.plots.axes import Shown, legend_below, number_axis, sized_for
 from metafs.report.ranking import Entry
 from metafs.report.style import COLOURS, HALF, MUTED, Canvas, figure, shorten
 
@@ -87,7 +87,10 @@ def parameter_curve(name: str, key: str, series: Sequence[tuple[float, Entry]]) 
             held = [100 * np.mean(measures.per_seed(entry, "accuracy")) for entry in entries]
             axes.plot(values, held, "o-", color=COLOURS[0], label="held-out accuracy", gid="legend")
         axes.set(xlabel=key, ylabel="Accuracy (%)")
+        number_axis(axes, values, log_beyond=50, whole=all(isinstance(value, int) for value in values))
         legend_below(canvas, axes)
 
-    caption = f"From {entries[0].method} to {entries[-1].method}. The band is one standard deviation over the searches."
+    caption = f"From {entries[0].method} to {entries[-1].method}."
+    if len(measures.searches(entries[0])) > 1:
+        caption += " The band is one standard deviation over the searches."
     return figure(f"{name}-{key}", f"Accuracy against {key}", draw, caption, (HALF, 3.3))

@@ -104,6 +104,9 @@ def _findings(
         text += f"the methods differ ({friedman}). By Wilcoxon's test with Holm's correction, {pairs}."
     else:
         text += f"the {len(methods):,} methods cannot be told apart ({friedman})."
+    best = list(compress(methods, overall.ranks == overall.ranks.min()))
+    if len(best) < len(methods):
+        text += f" The best mean rank, {overall.ranks.min():.2f}, goes to {listed(best)}."
     found: list[Block] = [Text(text, "finding")]
     if datasets < (needed := statistics.datasets_needed(len(methods))):
         found.append(

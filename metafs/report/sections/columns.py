@@ -31,40 +31,20 @@ def _seconds(entry: Entry) -> Cell | None:
     return None if seconds is None else Cell(seconds, f"{seconds:,.{2 if seconds < 10 else 0}f}")
 
 
+def _averaged(name: str, title: str, meaning: str, key: str, heldout: bool) -> Column:
+    """A held-out field over the seeds, or a search's field over the searches on all samples."""
+    values, scale = measures.per_seed if heldout else measures.per_search, 100 if title.endswith("(%)") else 1
+    return Column(name, title, meaning, lambda entry: mean_and_spread(values(entry, key), scale), heldout)
+
+
+_BALANCED = "The mean of the classes' accuracies on samples that nothing was fitted to."
+_SEARCHED = "What the searches on all samples scored themselves, so optimistic."
 _COLUMNS = (
-    Column(
-        "balanced-accuracy",
-        "Held-out balanced accuracy (%)",
-        "The mean of the classes' accuracies on samples that nothing was fitted to.",
-        lambda entry: mean_and_spread(measures.per_seed(entry, "balanced_accuracy"), 100),
-        heldout=True,
-    ),
-    Column(
-        "heldout-accuracy",
-        "Held-out accuracy (%)",
-        "The share of held-out samples classified correctly.",
-        lambda entry: mean_and_spread(measures.per_seed(entry, "accuracy"), 100),
-        heldout=True,
-    ),
-    Column(
-        "search-accuracy",
-        "Search accuracy (%)",
-        "What the searches on all samples scored themselves, so optimistic.",
-        lambda entry: mean_and_spread(measures.per_search(entry, "accuracy"), 100),
-    ),
-    Column(
-        "size",
-        "Genes",
-        "The size of the panels found on all samples.",
-        lambda entry: mean_and_spread(measures.per_search(entry, "size")),
-    ),
-    Column(
-        "fold-size",
-        "Genes in outer folds",
-        "The mean size of the panels that the held-out figures are about.",
-        lambda entry: mean_and_spread(measures.per_seed(entry, "size")),
-        heldout=True,
-    ),
+    _averaged("balanced-accuracy", "Held-out balanced accuracy (%)", _BALANCED, "balanced_accuracy", heldout=True),
+    _averaged("heldout-accuracy", "Held-out accuracy (%)", "Held-out samples called right.", "accuracy", heldout=True),
+    _averaged("search-accuracy", "Search accuracy (%)", _SEARCHED, "accuracy", heldout=False),
+    _averaged("size", "Genes", "The size of the panels found on all samples.", "size", heldout=False),
+    _averaged("fold-size", "Genes in outer folds", "The size of the panels that were tested.", "size", heldout=True),
     Column("stability", "Stability", STABILITY, _stability),
     Column("time", "Time (s)", "Wall time of a run, with all its searches and folds.", _seconds),
 )

@@ -31,8 +31,8 @@ def dataset_blocks(name: str, ranked: RankedSet, numbers: Mapping[str, int], dra
         if len(shown) < len(ranked.entries):
             blocks.append(
                 Text(
-                    f"The figures name {len(shown)} of the {len(ranked.entries):,} methods: the best ranked, with a "
-                    "parameter's sweep standing in once."
+                    f"The tables have all {len(ranked.entries):,} methods. A figure with too many to name shows the "
+                    "best ranked, and only the best of those that differ in one number."
                 )
             )
         figures = [*_figures(name, ranked, shown, numbers), *gene_figure]
@@ -140,13 +140,13 @@ def _convergence(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -> li
     """Optimizers that share an objective get a figure to themselves; the other methods share one."""
     groups = same_objective([entry for entry in ranked.entries if entry.runs[0].budget is not None])
     rivals = [group for group in groups if len(group) > 1][:_MOST_OF_A_KIND]
-    figures: list[Block] = [
-        search_plots.convergence(name, featured(group, numbers), curve)
-        for group in rivals
-        for curve in ("best", "mean")
-    ]
-    if rest := {entry for group in groups[len(rivals) :] for entry in group}:
+    drawn = [(group, "") for group in rivals]
+    if rest := groups[len(rivals) :]:
+        mixed = set().union(*rest)
         remark = "These methods score subsets in different ways, so compare shapes and not heights." * (len(rest) > 1)
-        shown = featured([entry for entry in ranked.entries if entry in rest], numbers)
-        figures += [search_plots.convergence(name, shown, curve, remark) for curve in ("best", "mean")]
-    return figures
+        drawn.append(([entry for entry in ranked.entries if entry in mixed], remark))
+    return [
+        search_plots.convergence(name, featured(group, numbers), curve, remark)
+        for number, (group, remark) in enumerate(drawn)
+        for curve in (["best"] if number else ["best", "mean"])
+    ]

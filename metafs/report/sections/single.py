@@ -46,8 +46,9 @@ def _summary(entry: Entry) -> list[Block]:
                 f"{interval}; the largest class is {percent(heldout['majority_rate'])}",
             ),
         ]
-    searched = mean_and_spread(measures.per_search(entry, "accuracy"), 100).text
-    facts.append(("Search accuracy", f"{searched}%", f"optimistic; {searches} on all samples"))
+    searched = mean_and_spread(measures.per_search(entry, "accuracy"), 100)
+    over = searches if searched.spread is None else f"{searched.text} over {searches}"
+    facts.append(("Search accuracy", percent(result["search"]["accuracy"]), f"optimistic; {over} on all samples"))
     sizes = f"{entry.size:.1f} on average in the {'outer folds' if heldout else 'searches'}"
     facts.append(("Panel", count(len(result["genes"]), "gene"), sizes))
     if not math.isnan(stability := measures.stability(entry)):

@@ -34,7 +34,7 @@ def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Sect
         for ranked in group:
             blocks = dataset_blocks(prefix + ranked.dataset, ranked, numbers, ranked in drawn)
             title = f"{ranked.dataset}: {ranked.conditions}" if several else ranked.dataset
-            sections.append(Section(title, blocks, folded=len(sets) > _MOST_OPEN))
+            sections.append(Section(title, blocks, folded=len(sets) > _MOST_OPEN and ranked is not comparisons[0][0]))
         within += sections
         if len(group) > 1:
             blocks = across_blocks(f"{prefix}datasets", group, numbers)
