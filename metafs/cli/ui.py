@@ -35,7 +35,7 @@ def main(argv: list[str]) -> int:
     # Job execution serves language-model features, and starts a process for each kind of job.
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
     sys.stdout.flush()
-    os.execv(sys.executable, [*command, "--host", _HOST, "--port", str(port)])
+    os.execv(sys.executable, [*command, "--uvicorn-opts=--no-access-log", "--host", _HOST, "--port", str(port)])
 
 
 def _free_port(ports: range) -> int:
