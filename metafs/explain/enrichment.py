@@ -94,6 +94,6 @@ class Library:
             else "If the data has probes or accessions, map them to symbols with platform=FILE."
         )
         raise MetafsError(
-            f"Only {self.matched:,} of the {len(self.background):,} measured identifiers (such as "
+            f"Too few genes match: {self.matched:,} of the {len(self.background):,} measured identifiers (such as "
             f"{listing(self.background[:3])}) are in {self.name}, whose genes look like {listing(theirs)}. {remedy}"
         )

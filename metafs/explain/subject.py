@@ -27,15 +27,15 @@ class Subject:
     panel: Panel | None = None
     checksum: str | None = None  # of the run's data, where that is what `source` and `options` should give
     of_run: bool = False  # whether `source` is the run's own
+    as_in_run: bool = False  # whether it also has the run's samples and classes
 
     def load(self, exclude: list[str]) -> Dataset:
         options = with_excluded(self.options, exclude)
-        if not self.of_run:
-            return self.load_other(self.source, options)
-        try:
+        if self.of_run and os.path.isabs(self.source) and not os.path.exists(self.source):
+            raise MetafsError(f"The run's data, {self.source}, is gone; if it has moved, give dataset=FILE.")
+        if self.as_in_run:
             return load(self.source, **options).for_search()
-        except MetafsError as error:
-            raise MetafsError(f"{error} This is the run's data; if it has moved, give dataset=FILE.") from None
+        return self.load_other(self.source, options)
 
     def load_other(self, source: str, options: dict[str, Any]) -> Dataset:
         names = [name for gene in self.genes for name in (gene.identifier, gene.symbol) if name]
@@ -80,7 +80,10 @@ def _of_run(run: Path, request: Request) -> Subject:
     moved = Path(source).name == Path(str(config["dataset"])).name
     options = {key: config[key] for key in DATA_KEYS if moved and config.get(key) is not None} | given
     checksum = None if given or keys.dataset else result["dataset"]["checksum"]
-    return Subject(genes, source, options, run, panel, checksum, of_run=keys.dataset is None)
+    of_run = keys.dataset is None
+    return Subject(
+        genes, source, options, run, panel, checksum, of_run, of_run and not {"classes", "label"} & set(given)
+    )
 
 
 def _gene_list(target: str) -> list[Gene]:

@@ -67,8 +67,8 @@ def _predict(run: Path, source: str, keys: Keys, options: dict[str, Any]) -> Non
     inputs = [
         Path(name).expanduser().resolve() for name in (source, path, options.get("samples"), keys.reference) if name
     ]
-    if table.resolve() in inputs:
-        raise MetafsError(f"out={keys.out} would overwrite an input file.")
+    if table.resolve() in inputs or (table.exists() and table.suffix == ".json"):
+        raise MetafsError(f"out={keys.out} would overwrite an input or a run's record.")
     try:
         table.parent.mkdir(parents=True, exist_ok=True)
         write_whole(table, outcome.csv())

@@ -17,6 +17,8 @@ from metafs.predict.profile import levels
 ABSENT = -1
 # Among fewer samples, a gene with no value at all may be a matter of chance.
 _SAMPLES_FOR_EMPTY_GENE = 5
+_GENES_COMPARED = 50
+_EQUAL = 1e-3  # in standard deviations
 _SHARED_GENES = " For this cohort, select a panel from the genes that both have; exclude= leaves out the others."
 
 
@@ -69,15 +71,23 @@ def match(panel: Panel, cohort: Dataset) -> Matched:
 def trained_on(panel: Panel, values: Floats, samples: Sequence[str]) -> Bools:
     """Which rows of the panel genes' levels are training samples.
 
-    Names alone prove nothing, as many files number their samples, and nor do a few values at a detection floor. So the
-    values must agree, and then either the name does, or three of the values belong to that one training sample.
+    Names alone prove nothing, as many files number their samples, and nor do a few values at a detection floor. So a
+    row must equal a training sample in its values and its name, or in three values that are that sample's own. With
+    five such values it may be a rounded copy: ten times nearer to the sample than any other training sample is.
     """
-    training = panel.levels[:, :50]
-    tolerance = 1e-3 * training.std(axis=0) + 1e-9
+    training = panel.levels[:, :_GENES_COMPARED]
+    unit = training.std(axis=0) + 1e-9
+    training, names = training / unit, np.array(panel.samples)
     found = np.zeros(len(samples), dtype=bool)
-    for row, (name, point) in enumerate(zip(samples, values[:, :50], strict=True)):
-        close = np.abs(training - point) <= tolerance
-        twins = np.flatnonzero((close | np.isnan(point)).all(axis=1) & close.any(axis=1))
-        distinctive = (close.sum(axis=0) <= 1 + len(training) // 50) & ~np.isnan(point)
-        found[row] = any(panel.samples[twin] == name or distinctive.sum() >= 3 for twin in twins)
+    for row, (name, point) in enumerate(zip(samples, values[:, :_GENES_COMPARED] / unit, strict=True)):
+        known = ~np.isnan(point)
+        if not known.any():
+            continue
+        among = training[:, known]
+        distances = np.linalg.norm(among - point[known], axis=1)
+        equal, twin = distances < _EQUAL * np.sqrt(known.sum()), distances.argmin()
+        others = np.delete(among, twin, axis=0) - among[twin]
+        own = np.sum((np.abs(others) < _EQUAL).sum(axis=0) <= len(others) // 50)
+        rounded = own >= 5 and distances[twin] < 0.1 * np.linalg.norm(others, axis=1).min()
+        found[row] = name in names[equal] or (equal[twin] and own >= 3) or rounded
     return found

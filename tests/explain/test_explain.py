@@ -68,6 +68,8 @@ def test_a_run_gets_every_section_in_its_report(tmp_path, capsys):
     with pytest.raises(MetafsError, match="confirms nothing"):
         main(["run", "confirm=copy.csv"])
     assert (tmp_path / "run/report.html").read_text() == page
+    main(["run", "classes=tumour", "out=tumours"])
+    assert "over the 30 samples" in capsys.readouterr().out
     (tmp_path / "second.csv").unlink()
     with pytest.raises(MetafsError, match="if it has moved"):
         main(["run"])

@@ -73,7 +73,8 @@ def test_missing_values_are_noted_and_too_many_get_no_class(simulate, train, pre
 
 def test_training_samples_are_not_counted_as_new(simulate, train, predict):
     old = simulate(TWO)
-    train(old)
+    train(old, genes=8)
+    assert predict(old.round(2))[1]["held_out"] is False
     assert predict(old.set_axis([f"renamed{i}" for i in range(40)]))[1]["held_out"] is False
     _, summary = predict(pd.concat([old, simulate({"normal": 4, "tumour": 5}, 1, "N")]))
     assert (summary["held_out"], summary["judged"]) == (True, 9)
