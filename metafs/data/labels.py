@@ -71,7 +71,8 @@ def merged_spellings(cells: list[str], y: list[str]) -> list[str]:
 
 def refuse_continuous(name: str, y: list[str]) -> None:
     numbers, count = _numbers(y), len(set(y) - {""})
-    if numbers is not None and count > 2 and (count > min(_MOST_CODES, len(y) / 2) or _are_measurements(numbers)):
+    most = 10 if vocabulary.is_nuisance(name) else _MOST_CODES  # ages are consecutive numbers too
+    if numbers is not None and count > 2 and (count > min(most, len(y) / 2) or _are_measurements(numbers)):
         raise MetafsError(
             f"the label '{name}' is continuous ({count:,} values from {min(numbers):g} to {max(numbers):g}), "
             "and classes are needed. Name another column with label=, or cut this one into classes."
