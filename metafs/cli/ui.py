@@ -29,6 +29,10 @@ def main(argv: list[str]) -> int:
     with store.lock():
         store.prepare()
     say(f"MLflow is starting at http://{_HOST}:{port} for {store}. Ctrl-C stops it.")
+    # MLflow's front page leads to its view for language models, where an experiment shows no runs.
+    if (experiment := store.latest_experiment()) is not None:
+        say(f"Latest runs: http://{_HOST}:{port}/#/experiments/{experiment}/runs?workflowType=machine_learning", "bold")
+    say("If an experiment shows no runs, choose Model training at the top left.")
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--backend-store-uri", store.uri, "--workers", "1"]
     if store.artifacts:
         command += ["--default-artifact-root", store.artifacts.as_uri(), "--no-serve-artifacts"]

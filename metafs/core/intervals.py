@@ -46,7 +46,8 @@ def balanced_by_fold(correct: np.ndarray, truth: np.ndarray, fold: Ints) -> Floa
 
 def corrected_t(differences: Floats, folds: int) -> tuple[Estimate, float]:
     """The mean of per-fold differences and its two-sided p-value, by Nadeau and Bengio's corrected resampled t-test."""
-    mean, freedom = float(differences.mean()), len(differences) - 1
+    # Further repeats add no samples. With their degrees of freedom, ten repeats reject equal methods 7% of the time.
+    mean, freedom = float(differences.mean()), min(len(differences), 2 * folds) - 1
     error = float(np.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))))
     half = float(stdtrit(freedom, 0.975)) * error
     p = 1.0 if abs(mean) < 1e-12 else float(2 * stdtr(freedom, -abs(mean) / max(error, 1e-300)))

@@ -54,6 +54,14 @@ class Store:
                 _create(self.database)
             _relocate(self.database)
 
+    def latest_experiment(self) -> int | None:
+        """The experiment of the run that began last, in a local store."""
+        if not self.database:
+            return None
+        query = "SELECT experiment_id FROM runs WHERE lifecycle_stage = 'active' ORDER BY start_time DESC LIMIT 1"
+        with closing(sqlite3.connect(self.database, timeout=30)) as connection:
+            return next((experiment for (experiment,) in connection.execute(query)), None)
+
 
 def configure_mlflow() -> None:
     """Call before MLflow is imported or started."""

@@ -112,7 +112,8 @@ class Workplace:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         address = f"http://127.0.0.1:{port}"
-        process = subprocess.Popen([sys.executable, "-m", *command, "--port", str(port)])
+        with open("server.log", "w") as log:
+            process = subprocess.Popen([sys.executable, "-m", *command, "--port", str(port)], stdout=log)
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
         def answers():

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,7 @@ NAMES_IN_ORDER = """() => [...document.querySelectorAll('.ag-row a[href*="/runs/
     .map(link => link.innerText)"""
 CURVES = """() => [...document.querySelectorAll('.js-plotly-plot')]
     .map(plot => (plot.data || []).filter(trace => trace.x && trace.x.length > 1).map(trace => [...trace.y]))
-    .find(traces => traces.length == 3)"""
+    .find(traces => traces.length >= 3)"""
 
 
 def test_the_ui_groups_sorts_and_overlays_a_sweep(work, metafs):
@@ -31,10 +32,11 @@ def test_the_ui_groups_sorts_and_overlays_a_sweep(work, metafs):
     assert len(set(accuracy.values())) > 1
 
     with work.server("metafs", "ui") as address, playwright.sync_playwright() as driver:
+        (link,) = re.findall(r"Latest runs: (\S+)", Path("server.log").read_text())
         page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1600, "height": 1200})
         page.set_default_timeout(120_000)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        page.goto(f"{address}/#/experiments/{logbook.client.get_experiment_by_name('seeds').experiment_id}/runs")
+        page.goto(link)
         page.get_by_text(results[0]["name"]).first.wait_for()
         assert sorted(page.evaluate(NAMES_IN_ORDER)) == sorted(accuracy)
 
@@ -48,5 +50,6 @@ def test_the_ui_groups_sorts_and_overlays_a_sweep(work, metafs):
 
         page.goto(f"{page.url}&compareRunsMode=CHART")
         drawn = page.wait_for_function(CURVES).json_value()
-    logged = [sorted(result["runs"][0][which] for result in results) for which in ("best", "mean")]
-    assert sorted([round(value, 6) for value in curve] for curve in drawn) in logged
+    # MLflow draws each curve twice, plain and smoothed.
+    logged = [{tuple(result["runs"][0][which]) for result in results} for which in ("best", "mean")]
+    assert {tuple(round(value, 6) for value in curve) for curve in drawn} in logged

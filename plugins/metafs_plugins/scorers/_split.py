@@ -7,7 +7,7 @@ below its cut to the left.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from metafs.api import Bools, Floats, Ints
@@ -22,6 +22,7 @@ _SAME = np.float32(1e-7)  # scikit-learn does not split between values this clos
 _FEW = 4 * LANES
 
 Samples = NDArray[np.uint16]
+trailing_zeros: Any = numbers.trailing_zeros  # Its annotation counts an argument that callers do not pass.
 
 
 class Sorted(NamedTuple):
@@ -157,7 +158,8 @@ def _in_order(table: Sorted, gene: int, node: Node, start: int, end: int, min_le
         right_weight += totals[code]
         right_squares += totals[code] * totals[code]
 
-    best, passed, cut, previous, lowest = NO_SPLIT, 0, 0, np.float32(np.inf), np.float32(np.inf)
+    cut: Any = 0
+    best, passed, previous, lowest = NO_SPLIT, 0, np.float32(np.inf), np.float32(np.inf)
     for index in range(len(bits)):
         word, bits[index] = bits[index], 0
         while word:
