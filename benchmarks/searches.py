@@ -18,7 +18,10 @@ from metafs.api import Floats, Ints
 from metafs.core import training
 from metafs.core.scoring import SubsetScorer
 
-OPTIMIZERS = ("aco", "mmaco", "daco", "ant_system", "ga", "pso", "de", "random")
+OPTIMIZERS = (
+    *("aco", "mmaco", "daco", "ant_system", "ga", "pso", "de", "random"),
+    *("climb", "nsga2", "sfe", "one_plus_one"),
+)
 BUDGET = 5000
 
 

@@ -8,6 +8,7 @@ from metafs.api import Optimizer, Outcome, SearchSpace
 from metafs.core.evaluator import Evaluator
 from metafs.core.search import search
 from metafs.core.seeds import generator
+from metafs.core.seen import SeenSubsets
 from metafs.core.settings import Recipe
 from metafs.core.splits import make_folds
 from metafs.core.training import Training
@@ -86,6 +87,17 @@ def test_a_repeat_is_scored_once():
     second = evaluate(np.array([[0, 1, 0], [0, 1, 1]], dtype=bool))
     assert scored == [[1, 0, 0], [0, 1, 0], [0, 1, 1]]
     assert first.fitness[0] == first.fitness[2] > first.fitness[3] == second.fitness[0] > first.fitness[1] == 0
+
+
+@pytest.mark.parametrize("genes", [1, 9, 300])
+def test_subsets_are_numbered_as_a_dictionary_would(genes):
+    rng, seen, expected = np.random.default_rng(genes), SeenSubsets(genes, 2000), {bytes(genes): 0}
+    for _ in range(40):
+        masks, known = rng.random((50, genes)) < min(0.5, 2 / genes), len(expected)
+        numbers, sizes, new = seen.number(masks)
+        assert numbers.tolist() == [expected.setdefault(mask.tobytes(), len(expected)) for mask in masks]
+        assert sizes.tolist() == masks.sum(axis=1).tolist()
+        assert numbers[new].tolist() == list(range(known, len(expected)))
 
 
 @pytest.mark.parametrize("name", OPTIMIZERS)

@@ -1,15 +1,14 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numba
 import pytest
 
-from metafs_plugins.scorers import _jit
+from metafs.api.jit import kernel
 
 OUTER = """
-from kernels._jit import kernel
+from metafs.api.jit import kernel
 from kernels.inner import inner
 
 @kernel
@@ -17,7 +16,7 @@ def outer():
     return inner()
 """
 INNER = """
-from kernels._jit import step
+from metafs.api.jit import step
 
 @step
 def inner():
@@ -28,7 +27,6 @@ def inner():
 def test_the_cache_is_used_until_a_called_file_changes(tmp_path):
     package = tmp_path / "kernels"
     package.mkdir()
-    (package / "_jit.py").write_bytes(Path(_jit.__file__).read_bytes())
     (package / "outer.py").write_text(OUTER)
 
     def answer_and_hits(value):
@@ -50,4 +48,4 @@ def test_a_kernel_compiles_where_no_folder_is_writable(monkeypatch):
     monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", refuse)
     with pytest.raises(RuntimeError):
         numba.njit(cache=True)(double)
-    assert _jit.kernel(double)(4) == 8
+    assert kernel(double)(4) == 8

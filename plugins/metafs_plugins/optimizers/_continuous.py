@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafs.api import Bools, Field, Optimizer, Outcome, SearchSpace
-from metafs_plugins.optimizers._sampling import uniform
+from metafs_plugins.optimizers._sampling import coarse_uniform
 
 
 class ContinuousOptimizer(Optimizer):
@@ -19,7 +19,7 @@ class ContinuousOptimizer(Optimizer):
         self.kept_outcome: Outcome | None = None
 
     def uniform(self) -> np.ndarray:
-        return uniform(self.space.rng, self.population, self.space.genes)
+        return coarse_uniform(self.space.rng, self.population, self.space.genes)
 
     def ask(self) -> Bools:
         return self.space.cap(self.position > self.threshold, self.position)

@@ -10,10 +10,21 @@ _ONE = np.float32(1).view(np.uint32)
 
 def uniform(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     """Single-precision values in [0, 1), cut from raw random bits in half the time of `rng.random`."""
-    bits = rng.bit_generator.random_raw((rows * columns + 1) // 2).view(np.uint32)[: rows * columns]
+    bits = random_bits(rng, rows, columns)
     bits >>= 9
     bits |= _ONE
-    return bits.view(np.float32).reshape(rows, columns) - 1
+    return bits.view(np.float32) - 1
+
+
+def random_bits(rng: np.random.Generator, rows: int, columns: int, kind: type = np.uint32) -> np.ndarray:
+    """Uniform values of an unsigned integer `kind`."""
+    words = -(-rows * columns * np.dtype(kind).itemsize // 8)
+    return rng.bit_generator.random_raw(words).view(kind)[: rows * columns].reshape(rows, columns)
+
+
+def coarse_uniform(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
+    """Values in [0, 1) in 65,536 steps, for factors and odds that need no more."""
+    return random_bits(rng, rows, columns, np.uint16) * np.float32(2**-16)
 
 
 def draw_subsets(weights: Floats, sizes: Ints, rng: np.random.Generator) -> Bools:

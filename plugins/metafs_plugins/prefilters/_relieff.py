@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from metafs.api import Floats, Ints
-from metafs_plugins.scorers._jit import kernel, step
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES, aligned, greater, load, padded, spread, store, total
 
 _BLOCK = 512  # genes at a time: they stay in the cache, and no scaled copy of the whole matrix is made

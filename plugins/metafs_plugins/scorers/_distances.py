@@ -3,7 +3,7 @@
 from typing import Any
 
 from metafs.api import Floats
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import LANES, aligned, load, padded, spread, store
 from metafs_plugins.scorers._loops import ones
 

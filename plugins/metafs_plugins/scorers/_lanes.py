@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from metafs.api import Floats
-from metafs_plugins.scorers._jit import intrinsic
+from metafs.api.jit import intrinsic
 
 LANES = 8
 TAGS = 1 << 16

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metafs.api import Floats, Ints
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import LANES, aligned, load, spread, store
 from metafs_plugins.scorers._loops import ones
 

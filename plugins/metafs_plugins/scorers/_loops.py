@@ -12,7 +12,8 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model
 
-from metafs_plugins.scorers._jit import intrinsic
+from metafs.api import Bools, Ints
+from metafs.api.jit import intrinsic, step
 from metafs_plugins.scorers._lanes import LANES
 
 
@@ -71,3 +72,13 @@ def fours(typing: Any, stop: Any) -> Any:
 def eights(typing: Any, stop: Any) -> Any:
     """`range(0, stop, LANES)`."""
     return _starter(LANES)
+
+
+@step(forceinline=True)
+def list_genes(masks: Bools, subset: int, genes: Ints) -> int:
+    """Put the subset's genes at the front of `genes`, which has one place to spare, and count them."""
+    size = 0
+    for gene in ones(masks.shape[1]):
+        genes[size] = gene
+        size += masks[subset, gene]
+    return size

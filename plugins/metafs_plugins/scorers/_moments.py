@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._batches import BATCH, labels_in_batches
-from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES
 from metafs_plugins.scorers._loops import ones
 
@@ -142,16 +142,6 @@ def _choose(scores: Floats, labels: Ints, normalise: bool) -> None:
                     total += scores[subset, column, code]
                 for code in ones(scores.shape[2]):
                     scores[subset, column, code] /= total
-
-
-@step(forceinline=True)
-def list_genes(masks: Bools, subset: int, genes: Ints) -> int:
-    """Put the subset's genes at the front of `genes`, which has one place to spare, and count them."""
-    size = 0
-    for gene in ones(masks.shape[1]):
-        genes[size] = gene
-        size += masks[subset, gene]
-    return size
 
 
 @step(forceinline=True)

@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
-from metafs_plugins.scorers._jit import step
-from metafs_plugins.scorers._lanes import LANES, aligned, padded
-from metafs_plugins.scorers._loops import fours, ones
+from metafs.api.jit import step
+from metafs_plugins.scorers._lanes import LANES, aligned, load, padded, store
+from metafs_plugins.scorers._loops import list_genes, ones
 
 
 class Panels(NamedTuple):
     X: Floats
     order: Ints  # The sample in each place. Spare places repeat samples, and nothing trains on them.
     genes: Ints
+    columns: Floats  # (gene, place), copied from X when a gene is first used.
+    copied: Bools
     values: Floats  # (block of places, gene of the subset, lane)
 
 
@@ -41,22 +43,21 @@ def make_panels(X: Floats, order: Ints) -> Panels:
     X.flags.writeable = False
     genes = X.shape[1]
     order = np.resize(order, padded(len(order)))
-    return Panels(X, order, np.zeros(genes + 1, np.int64), aligned(len(order) // LANES, genes, LANES))
+    columns, values = aligned(genes, len(order)), aligned(len(order) // LANES, genes, LANES)
+    return Panels(X, order, np.zeros(genes + 1, np.int64), columns, np.zeros(genes, np.bool_), values)
 
 
 @step
 def pack(panels: Panels, masks: Bools, subset: int) -> int:
     """Fill the panels with one subset's genes, and return their number."""
-    X, order, genes, values = panels
-    size = 0
-    mask = masks[subset]
-    for gene in ones(len(mask)):
-        genes[np.uint64(size)] = gene
-        size += mask[gene]
-    for first in fours(len(order)):
-        four, panel, lane = order[first:], values[first // LANES], first % LANES
-        a, b, c, d = X[four[0]], X[four[1]], X[four[2]], X[four[3]]
-        for column in ones(size):
-            source, lanes = np.uint64(genes[column]), panel[column, lane:]
-            lanes[0], lanes[1], lanes[2], lanes[3] = a[source], b[source], c[source], d[source]
+    X, order, genes, columns, copied, values = panels
+    size = list_genes(masks, subset, genes)
+    for column in ones(size):
+        gene = np.uint64(genes[column])
+        if not copied[gene]:
+            copied[gene] = True
+            for place in ones(len(order)):
+                columns[gene, place] = X[order[place], gene]
+        for block in ones(len(values)):
+            store(values, (block, column, 0), load(columns, (gene, block * LANES)))
     return size

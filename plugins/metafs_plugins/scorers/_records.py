@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic, models, register_model
 
-from metafs_plugins.scorers._jit import intrinsic
+from metafs.api.jit import intrinsic
 
 
 class _Reference(types.Type):

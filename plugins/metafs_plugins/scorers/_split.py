@@ -11,7 +11,7 @@ from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from metafs.api import Bools, Floats, Ints
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import HUGE, LANES, greater, least, load, spread, where
 
 MAX_SAMPLES = 2**16 - 1

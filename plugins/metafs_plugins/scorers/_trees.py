@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Scorer
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._batches import BATCH, labels_in_batches
-from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._split import (
     CONSTANT,
     MAX_SAMPLES,

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._distances import make_distances, measure
-from metafs_plugins.scorers._jit import kernel, step
 from metafs_plugins.scorers._lanes import (
     HUGE,
     LANES,

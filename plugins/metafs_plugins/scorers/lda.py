@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
-from metafs_plugins.scorers._jit import kernel, step
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES, load, store
 from metafs_plugins.scorers._linear import (
     LARGEST,
@@ -25,8 +25,8 @@ from metafs_plugins.scorers._linear import (
     scatter_systems,
     substitute,
 )
-from metafs_plugins.scorers._loops import ones
-from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, list_genes, write_block
+from metafs_plugins.scorers._loops import list_genes, ones
+from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, write_block
 
 _TOL = 1e-4
 _SMALLEST = 1.01 * _TOL**2  # with a margin for rounding

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
-from metafs_plugins.scorers._jit import kernel, step
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES, aligned, load, spread, store
-from metafs_plugins.scorers._loops import ones
-from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, list_genes, write_block
+from metafs_plugins.scorers._loops import list_genes, ones
+from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, write_block
 
 
 def accept(estimator: Any, X: Floats, y: Ints, folds: Folds) -> Scorer | None:

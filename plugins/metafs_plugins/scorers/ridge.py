@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
-from metafs_plugins.scorers._jit import kernel, step
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._lanes import LANES, load, spread, store
 from metafs_plugins.scorers._linear import (
     LARGEST,
@@ -22,8 +22,8 @@ from metafs_plugins.scorers._linear import (
     scatter_systems,
     substitute,
 )
-from metafs_plugins.scorers._loops import ones
-from metafs_plugins.scorers._moments import MomentScorer, Tests, list_genes, write_block
+from metafs_plugins.scorers._loops import list_genes, ones
+from metafs_plugins.scorers._moments import MomentScorer, Tests, write_block
 
 # A subtraction that leaves less than this share has lost too many digits.
 _CANCELLATION = 1e-7

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Scorer
-from metafs_plugins.scorers._jit import kernel, step
+from metafs.api.jit import kernel, step
 from metafs_plugins.scorers._lanes import aligned, padded
 from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._panels import KernelScorer, Panels, make_panels, pack, safe_from_overflow

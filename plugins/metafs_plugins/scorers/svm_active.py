@@ -6,7 +6,7 @@ of a free sample has no curvature, so it meets a bound and the margin system nev
 """
 
 from metafs.api import Floats
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import (
     HUGE,
     LANES,

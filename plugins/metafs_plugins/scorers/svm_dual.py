@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metafs.api import Floats, Ints
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import (
     HUGE,
     greater,

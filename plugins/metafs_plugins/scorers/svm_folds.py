@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
+from metafs.api.jit import step
 from metafs_plugins.scorers._distances import make_distances
-from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, aligned, flags_from, padded, store, where
 from metafs_plugins.scorers._loops import ones
 from metafs_plugins.scorers._records import by_address

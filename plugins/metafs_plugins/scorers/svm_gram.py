@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metafs.api import Bools, Floats
+from metafs.api.jit import step
 from metafs_plugins.scorers._distances import add_square, measure, mirrors
-from metafs_plugins.scorers._jit import step
 from metafs_plugins.scorers._lanes import LANES, greater, load, power_of_two, spread, store, total, where
 from metafs_plugins.scorers._loops import eights, fours, ones
 

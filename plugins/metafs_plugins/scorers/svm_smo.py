@@ -5,7 +5,7 @@ It takes over where the active set gives up: with hundreds of samples on the mar
 
 import numpy as np
 
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import (
     HUGE,
     greater,

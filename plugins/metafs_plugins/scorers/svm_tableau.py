@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
-from metafs_plugins.scorers._jit import step
+from metafs.api.jit import step
 from metafs_plugins.scorers._lanes import aligned, load, store
 from metafs_plugins.scorers._loops import eights, ones
 from metafs_plugins.scorers.svm_dual import Dual, add_rows, copy, fill, refresh

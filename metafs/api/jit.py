@@ -1,4 +1,7 @@
-"""How every kernel is compiled: serial, without the GIL, and cached on disk."""
+"""How every kernel is compiled: serial, without the GIL, and cached on disk.
+
+This loads Numba, so a plugin should import it only once it has work to do.
+"""
 
 import hashlib
 import sys
@@ -10,8 +13,6 @@ from typing import Any
 
 import numba
 import numba.extending
-
-_PACKAGE = __name__.partition(".")[0]
 
 # Numba's annotations lack some options, and give an intrinsic a first argument that its callers do not pass.
 _njit: Any = numba.njit
@@ -41,12 +42,12 @@ def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 @cache
 def _fingerprint(module: str) -> str:
-    """A digest of the module's source, and of every module of this package that it draws on."""
-    names = [module]
+    """A digest of the module's source, and of every module of its package that it draws on."""
+    names, package = [module, __name__], module.partition(".")[0]
     for name in names:
         for value in list(vars(sys.modules[name]).values()):
             home = str(value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", ""))
-            if home.startswith(f"{_PACKAGE}.") and home not in names:
+            if home.startswith(f"{package}.") and home not in names:
                 names.append(home)
     files = [getattr(sys.modules[name], "__file__", None) for name in sorted(names)]
     return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files if file)).hexdigest()[:8]
