@@ -23,6 +23,7 @@ class Candidates:
     predicted: Ints  # (subsets, tested)
     scores: Floats | None  # (subsets, tested, classes), if the fitness asks for them
     probabilities: bool  # whether the scores are probabilities or decision values
+    teacher: Floats | None = None  # (tested, classes): the scores that `Fitness.teacher_genes` asks for
 
     @property
     def genes(self) -> int:
@@ -54,6 +55,10 @@ class Fitness(Plugin, ABC):
     @abstractmethod
     def evaluate(self, candidates: Candidates) -> Floats:
         """A value in [0, 1] for each subset, higher for better, that does not depend on the rest of the batch."""
+
+    def teacher_genes(self, classes: int) -> int:
+        """How many of the best-ranked genes to score once for `Candidates.teacher`. Without a ranking there is none."""
+        return 0
 
     def accuracy(self, candidates: Candidates) -> Floats:
         """Plain or balanced accuracy, as `balanced` says."""

@@ -16,7 +16,7 @@ _METHODS = ("predict", "predict_proba", "decision_function")
 
 class SubsetScorer:
     def __init__(self, estimator: Any, X: Floats, y: Ints, folds: Folds, n_jobs: int | None = 1) -> None:
-        self.truth = y[folds.tested]
+        self.truth, self.classes = y[folds.tested], int(y.max()) + 1
         self.probabilities = gives_probabilities(estimator)
         self._fast = None
         if np.isfinite(X).all():

@@ -12,7 +12,7 @@ from metafs.api.plugin import Parameters
 from metafs.core.preprocess import Preprocess
 from metafs.registry import registry
 
-DEFAULT_PLUGINS = {"optimizer": "climb", "classifier": "ridge", "fitness": "margin", "prefilter": "contrast"}
+DEFAULT_PLUGINS = {"optimizer": "climb", "classifier": "ridge", "fitness": "distilled", "prefilter": "contrast"}
 
 
 class Settings(Parameters):

@@ -31,7 +31,8 @@ def _batches(fitness: Fitness) -> Iterator[Candidates]:
         scores[3] = chosen[3] if probabilities else np.where(chosen[3], 1.0, -np.inf)
         rank = np.arange(_GENES, 0.0, -1)
         given = scores if fitness.needs_scores else None
-        yield Candidates(masks, masks.sum(axis=1), rank, truth, predicted, given, probabilities)
+        for teacher in (None, scores[0]) if fitness.teacher_genes(classes) else (None,):
+            yield Candidates(masks, masks.sum(axis=1), rank, truth, predicted, given, probabilities, teacher)
 
 
 def _values(fitness: Fitness, batch: Candidates) -> Floats:

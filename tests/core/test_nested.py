@@ -23,9 +23,14 @@ def as_dataset(X, y):
 
 
 @pytest.mark.parametrize(
-    "config", [{}, {"optimizer": "aco", "classifier": "svm", "fitness": "penalized", "prefilter": "snr"}]
+    ("config", "fooled"),
+    [
+        ({"optimizer": "aco", "classifier": "svm", "fitness": "penalized", "prefilter": "snr"}, 0.78),
+        ({"fitness": "margin"}, 0.78),
+        ({}, 0.70),  # The default search does not chase the labels, but its prefilter has seen them.
+    ],
 )
-def test_shuffled_labels_fool_the_search_but_not_the_held_out_samples(config):
+def test_shuffled_labels_fool_the_search_but_not_the_held_out_samples(config, fooled):
     colon = metafs.load("colon")
     held_out, searched = [], []
     for seed in range(5):
@@ -34,7 +39,7 @@ def test_shuffled_labels_fool_the_search_but_not_the_held_out_samples(config):
         held_out.append(balanced_accuracy(analysis, y))
         searched.append(analysis.panel.search.accuracy)
     assert 0.40 <= np.mean(held_out) <= 0.60
-    assert np.mean(searched) > 0.78
+    assert np.mean(searched) > fooled
 
 
 @pytest.mark.parametrize("prefilter", sorted(registry().entries["prefilter"]))

@@ -89,6 +89,13 @@ def test_a_repeat_is_scored_once():
     assert first.fitness[0] == first.fitness[2] > first.fitness[3] == second.fitness[0] > first.fitness[1] == 0
 
 
+@pytest.mark.parametrize("classifier", ["ridge", "svm", "lda"])
+def test_the_default_recipe_keeps_the_planted_genes(classifier):
+    selection = select(*planted(samples=80, genes=300, shift=2.0), classifier=classifier, budget=2000)
+    assert {3, 17, 29} <= set(selection.columns)
+    assert len(selection.columns) <= 12
+
+
 @pytest.mark.parametrize("genes", [1, 9, 300])
 def test_subsets_are_numbered_as_a_dictionary_would(genes):
     rng, seen, expected = np.random.default_rng(genes), SeenSubsets(genes, 2000), {bytes(genes): 0}

@@ -7,11 +7,11 @@ from metafs.api import Candidates
 from metafs.registry import registry
 
 
-def fitness_of(choice, truth, scores, probabilities=True, genes=(0,), total=20):
+def fitness_of(choice, truth, scores, probabilities=True, genes=(0,), total=20, teacher=None):
     masks, scores = np.isin(np.arange(total), genes)[None], np.array([scores], dtype=float)
     rank = np.arange(total, 0.0, -1)
     candidates = Candidates(
-        masks, masks.sum(axis=1), rank, np.array(truth), scores.argmax(axis=2), scores, probabilities
+        masks, masks.sum(axis=1), rank, np.array(truth), scores.argmax(axis=2), scores, probabilities, teacher
     )
     return registry().build("fitness", choice).evaluate(candidates)[0]
 
@@ -28,6 +28,29 @@ def test_the_fitnesses_that_count_errors(balanced, accuracy):
 
 def test_margin_is_the_mean_logistic_of_the_decision_values():
     assert fitness_of("margin", [0, 1], [[0.5, -0.5], [0.25, -0.25]], False) == pytest.approx(expit([2, -1]).mean())
+
+
+def test_distilled_follows_the_teacher_and_not_the_labels():
+    def value(scores, truth=(0, 0, 1, 1)):
+        return fitness_of("distilled", truth, np.outer(scores, [-1, 1]), False, teacher=teacher)
+
+    teacher = np.outer([-2.0, 0, 0, 2], [-1, 1])
+    assert value([-2, 0, 0, 2]) == value([-2, 0, 0, 2], truth=(1, 0, 1, 0)) == pytest.approx(1)
+    assert value([-6, 0, 0, 6]) == pytest.approx(1)
+    assert value([-1, 0, 0, 1]) == pytest.approx(1 / (1 + 2 / 8))
+    assert value([-1, -1, 1, 1]) == pytest.approx(1 / (1 + 4 / 8))
+    assert value([2, 0, 0, -2]) == pytest.approx(1 / 2)
+
+
+@pytest.mark.parametrize(("probabilities", "teacher"), [(False, None), (False, np.ones((2, 2))), (True, np.eye(2))])
+def test_distilled_is_margin_without_a_useful_teacher(probabilities, teacher):
+    case = [0, 1], [[0.7, 0.3], [0.4, 0.6]], probabilities
+    assert fitness_of("distilled", *case, teacher=teacher) == fitness_of("margin", *case)
+
+
+def test_distilled_passes_over_a_class_that_a_fold_lacks():
+    teacher = np.array([[1, -1, -1], [-1, 1, -1], [0, 0, -np.inf]])
+    assert fitness_of("distilled", [0, 1, 2], teacher, False, teacher=teacher) == pytest.approx(1)
 
 
 def test_genes_past_the_allowance_and_low_in_rank_cost():

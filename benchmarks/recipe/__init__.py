@@ -1,0 +1,1 @@
+"""The default recipe beside the baselines and the papers' methods, on held-out samples."""
