@@ -1,10 +1,10 @@
 """Markdown tables from the measurements: {dataset: {method: figures}}."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from benchmarks.markdown import table
 from benchmarks.recipe.measure import ABLATIONS, PAPERS, RECIPE, SAME_SIZE, VALIDATION
 from metafs.core.intervals import corrected_t
 
@@ -22,14 +22,14 @@ def tables(development: Results, confirmation: Results) -> str:
         [
             f"Best baselines on the development data: {best_small}; {best_any}.",
             _by_dataset(confirmation, [RECIPE, *rivals]),
-            _table(
+            table(
                 ["Method", "Development", "Confirmation", "Recipe's lead", "Under logistic", "Genes", "Stability"],
                 (
                     [method, f"{_mean(development, method, 'own'):.1%}", *_summary(confirmation, method)]
                     for method in field
                 ),
             ),
-            _table(
+            table(
                 ["Instead", "Balanced accuracy", "Recipe's lead", "Under logistic", "Genes", "Stability"],
                 ([method, *_summary(development, method)] for method in [RECIPE, *ABLATIONS]),
             ),
@@ -45,7 +45,7 @@ def _by_dataset(results: Results, methods: list[str]) -> str:
         ]
         for name, found in results.items()
     )
-    return _table(["Dataset (classes)", *methods], rows)
+    return table(["Dataset (classes)", *methods], rows)
 
 
 def _summary(results: Results, method: str) -> list[str]:
@@ -72,7 +72,3 @@ def _lead(results: Results, method: str) -> str:
 
 def _mean(results: Results, method: str, figure: str) -> float:
     return float(np.mean([np.mean(found[method][figure]) for found in results.values()]))
-
-
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])

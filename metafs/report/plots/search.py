@@ -64,6 +64,8 @@ def _gaps(name: str, labels: Sequence[str], scores: Sequence[tuple]) -> Figure:
         axes.set_yticks(rows, [shorten(label, 28) for label in labels])
         axes.set(xlabel="Accuracy (%)", ylim=(len(rows) - 0.4, -0.6))
         axes.margins(x=0.1)
+        low, high = axes.get_xlim()
+        axes.set_xticks([tick for tick in axes.get_xticks() if low <= tick <= min(high, 100)])
         axes.grid(axis="y", visible=False)
         legend_below(canvas, axes)
 
