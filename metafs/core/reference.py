@@ -17,22 +17,26 @@ def gives_probabilities(estimator: Any) -> bool:
     return hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function")
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def fit_predict(
     estimator: Any, X: Floats, y: Ints, new: Floats, classes: int, probabilities: bool | None
 ) -> tuple[Ints, Floats | None]:
     """Fit a copy on (X, y); return its class codes for `new` and, unless `probabilities` is None, class scores."""
     from sklearn.base import clone
+    from sklearn.dummy import DummyClassifier
 
     present = np.unique(y)
-    if len(present) == 1:
-        labels, model = np.full(len(new), present[0]), None
-    else:
-        try:
-            model = clone(estimator).fit(X, y)
-            labels = np.asarray(model.predict(new), dtype=np.int64)
-        except (ValueError, TypeError, IndexError) as error:
+    try:
+        model = (clone(estimator) if len(present) > 1 else DummyClassifier()).fit(X, y)
+        labels = model.predict(new)
+    except (ValueError, TypeError, IndexError) as error:
+        if any(np.ptp(X[y == code], axis=0).any() for code in present):
             cause = " ".join(str(error).split())
             raise MetafsError(f"The classifier {type(estimator).__name__} failed: {cause}") from error
+        # LDA has no model where no gene varies within a class, and a search is bound to try such subsets.
+        model = DummyClassifier().fit(X, y)
+        labels = model.predict(new)
+    labels = np.asarray(labels, dtype=np.int64)
     if probabilities is None:
         return labels, None
     scores = np.full((len(new), classes), 0.0 if probabilities else -np.inf)
@@ -41,6 +45,8 @@ def fit_predict(
         scores[np.arange(len(new)), labels] = 1.0
     else:
         values = method(new)
+        # Naive Bayes gives NaN for genes that are all constant.
+        values = np.where(np.isnan(values), 1 / len(present) if probabilities else 0.0, values)
         scores[:, present] = np.column_stack([-values, values]) if values.ndim == 1 else values
     return labels, scores
 

@@ -168,3 +168,16 @@ def test_the_slow_path_is_announced_with_an_estimate():
     assert "Estimated time" in said[0]
     assert sum(spent) == 18
     assert balanced_accuracy(analysis, y) > 0.8
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("classifier", ["nb", "lda", "knn", "svm", "ridge", "dt"])
+@pytest.mark.parametrize("fitness", ["distilled", "penalized", "log_loss", "auc"])
+def test_constant_genes_are_passed_over(classifier, fitness):
+    y = np.arange(30) % 2
+    X = np.zeros((30, 4))
+    X[:, 1], X[0, 2], X[:, 3] = 0.1, 1, 6 * y + np.random.default_rng(0).normal(size=30)
+    config = {"optimizer": "random", "prefilter": "none", "classifier": classifier, "fitness": fitness}
+    analysis = run(X, y, repeats=1, budget=30, max_genes=1, cv=3, **config)
+    assert analysis.panel.columns.tolist() == [3]
+    assert all(np.isfinite(fold.scores).all() for fold in analysis.folds)
