@@ -1,6 +1,7 @@
 """Gene selection as a scikit-learn feature selector."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from metafs.api import Bools, Classifier
 from metafs.core.scoring import with_class_codes
@@ -19,6 +20,7 @@ from metafs.core.training import Training
 from metafs.errors import MetafsError
 
 _DEFAULTS = Settings()
+_thread_pools = cache(ThreadpoolController)  # Finding them takes a tenth as long as a search.
 
 
 class _GivenEstimator(Classifier):
@@ -76,7 +78,7 @@ class GeneSelector(SelectorMixin, BaseEstimator):
         if len(classes) < 2:
             raise MetafsError("y has only one class: there is nothing to tell apart.")
         recipe = self._recipe(classes)
-        with threadpool_limits(limits=1):
+        with _thread_pools().limit(limits=1):
             training = Training(recipe, values, codes, None if groups is None else np.asarray(groups))
             selection = training.select(n_jobs=self.n_jobs)
         self.support_ = np.isin(np.arange(values.shape[1]), selection.columns)

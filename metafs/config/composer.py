@@ -112,7 +112,7 @@ def plain_errors() -> Iterator[None]:
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         text = str(error) or str(error.__cause__ or error.__context__)
         cause = " ".join(text.split()) if isinstance(error, YAMLError) else text.strip().partition("\n")[0]
-        hint = " SLURM needs the extra: pip install 'metafs-genes[slurm]'." * ("submitit_slurm" in cause)
+        hint = ' For SLURM, run this in the metafs folder: pip install ".[slurm]"' * ("submitit_slurm" in cause)
         raise MetafsError(f"Invalid config: {cause}{hint}") from None
 
 
