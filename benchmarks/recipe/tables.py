@@ -18,6 +18,8 @@ def tables(development: Results, confirmation: Results) -> str:
     rivals = list(dict.fromkeys([*PAPERS, best_small, best_any]))
     large = sorted(set(baselines) - set(small), key=lambda method: -_mean(confirmation, method, "own"))
     field = list(dict.fromkeys([RECIPE, *PAPERS, *small, best_any, large[0], "all genes"]))
+    simulated = {name: found for name, found in development.items() if name.startswith("simulated")}
+    real = {name: found for name, found in development.items() if name not in simulated}
     return "\n\n".join(
         [
             f"Best baselines on the development data: {best_small}; {best_any}.",
@@ -30,8 +32,11 @@ def tables(development: Results, confirmation: Results) -> str:
                 ),
             ),
             table(
-                ["Instead", "Balanced accuracy", "Recipe's lead", "Under logistic", "Genes", "Stability"],
-                ([method, *_summary(development, method)] for method in [RECIPE, *ABLATIONS]),
+                ["Instead", "Simulated", "Real", "Recipe's lead", "Under logistic", "Genes", "Stability"],
+                (
+                    [method, f"{_mean(simulated, method, 'own'):.1%}", *_summary(real, method)]
+                    for method in [RECIPE, *ABLATIONS]
+                ),
             ),
         ]
     )
@@ -67,7 +72,7 @@ def _lead(results: Results, method: str) -> str:
     ]
     mean = np.mean([lead.value for lead in leads])
     half = np.linalg.norm([lead.high - lead.value for lead in leads]) / len(leads)
-    return f"{mean:+.1f} ({mean - half:+.1f} to {mean + half:+.1f})"
+    return f"{mean:+z.1f} ({mean - half:+.1f} to {mean + half:+.1f})"
 
 
 def _mean(results: Results, method: str, figure: str) -> float:
