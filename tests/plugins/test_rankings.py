@@ -85,9 +85,9 @@ def test_forward_selection_equals_refitting_each_candidate():
 @pytest.mark.parametrize("l1_ratio", [0.5, 1.0])
 def test_elastic_net_admits_the_genes_of_scikit_learns_logistic_model(l1_ratio):
     X, y = planted(samples=100, shift=1)
-    model = LogisticRegression(
-        penalty="elasticnet", l1_ratio=l1_ratio, C=0.15 * l1_ratio, solver="saga", tol=1e-7, max_iter=9999
-    )
+    model = LogisticRegression(l1_ratio=l1_ratio, C=0.15 * l1_ratio, solver="saga", tol=1e-7, max_iter=9999)
+    if "penalty" in model.get_params():  # until scikit-learn 1.10
+        model.set_params(penalty="elasticnet")
     inside = np.flatnonzero(model.fit(X, y).coef_[0])
     assert 3 < len(inside) < 20
     assert set(best("elastic_net", X, y, len(inside), l1_ratio=l1_ratio)) == set(inside)
