@@ -30,10 +30,9 @@ def fit_predict(
         model = (clone(estimator) if len(present) > 1 else DummyClassifier()).fit(X, y)
         labels = model.predict(new)
     except (ValueError, TypeError, IndexError) as error:
-        if any(np.ptp(X[y == code], axis=0).any() for code in present):
+        if not _flat_within_classes(X, y):
             cause = " ".join(str(error).split())
             raise MetafsError(f"The classifier {type(estimator).__name__} failed: {cause}") from error
-        # LDA has no model where no gene varies within a class, and a search is bound to try such subsets.
         model = DummyClassifier().fit(X, y)
         labels = model.predict(new)
     labels = np.asarray(labels, dtype=np.int64)
@@ -45,10 +44,15 @@ def fit_predict(
         scores[np.arange(len(new)), labels] = 1.0
     else:
         values = method(new)
-        # Naive Bayes gives NaN for genes that are all constant.
-        values = np.where(np.isnan(values), 1 / len(present) if probabilities else 0.0, values)
+        if np.isnan(values).any() and _flat_within_classes(X, y):
+            values = np.where(np.isnan(values), 1 / len(present) if probabilities else 0.0, values)
         scores[:, present] = np.column_stack([-values, values]) if values.ndim == 1 else values
     return labels, scores
+
+
+def _flat_within_classes(X: Floats, y: Ints) -> bool:
+    """A search is bound to try such genes, on which LDA fails and naive Bayes gives NaN. Elsewhere those are faults."""
+    return not any(np.ptp(X[y == code], axis=0).any() for code in np.unique(y))
 
 
 class ReferenceScorer:

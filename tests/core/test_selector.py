@@ -111,3 +111,12 @@ def test_python_use_imports_neither_hydra_nor_mlflow():
         "print(sorted({'hydra', 'omegaconf', 'mlflow', 'matplotlib', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['numba']"
+
+
+def test_nan_scores_on_ordinary_genes_stop_the_search():
+    class Broken(LogisticRegression):
+        def predict_proba(self, X):
+            return np.full((len(X), 2), np.nan)
+
+    with pytest.raises(MetafsError, match="NaN"):
+        GeneSelector(classifier=Broken(), budget=5, cv=2, n_jobs=1).fit(*planted())
