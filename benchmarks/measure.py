@@ -11,10 +11,10 @@ import numpy as np
 
 import metafs
 from metafs.api import Bools, Floats, Ints
-from metafs.core.settings import Recipe
-from metafs.core.splits import make_folds
-from metafs.core.training import Training
 from metafs.registry import registry
+from metafs.search.recipe import Recipe
+from metafs.search.training import Training
+from metafs.task.splits import make_folds
 
 Splits = list[tuple[Ints, Ints]]
 

@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from metafs import Dataset, load
-from metafs.core.analysis import analyse
-from metafs.core.settings import Recipe, Validation
-from metafs.predict.classify import classify
-from metafs.predict.matching import match
-from metafs.predict.outcome import Outcome
-from metafs.predict.panel import Panel, panel_text, read_panel
-from metafs.predict.scale import check_scale
+from metafs.results.panel import Panel, panel_text, read_panel
+from metafs.results.predict.classify import classify
+from metafs.results.predict.matching import match
+from metafs.results.predict.outcome import Outcome
+from metafs.results.predict.scale import check_scale
+from metafs.search.recipe import Recipe, Validation
+from metafs.validation.run import analyse
 
 FILES = ("Colon.arff", "Leukemia.arff", "Brain_Tumor1.mat", "Brain_Tumor2.mat", "9_Tumors.mat", "Prostate_Tumor.arff")
 CHANGES = {

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 
 import metafs
 from benchmarks.markdown import table
-from metafs.record.convergence import mean_curve
-from metafs.record.folder import find_runs, read_result
+from metafs.results.convergence import mean_curve
+from metafs.results.folder import find_runs, read_result
 
 Result = dict[str, Any]
 

@@ -15,14 +15,14 @@ from pathlib import Path
 import numpy as np
 
 import metafs
-from metafs.core.analysis import analyse
-from metafs.core.intervals import balanced_by_fold
-from metafs.core.nested import outer_splits
-from metafs.core.settings import Recipe, Validation
-from metafs.record.folder import FORMAT, RESULT
-from metafs.record.result import describe
-from metafs.report import statistics
-from metafs.report.command import write_report
+from metafs.cli.report import write_report
+from metafs.results import statistics
+from metafs.results.folder import FORMAT, RESULT
+from metafs.results.result import describe
+from metafs.search.recipe import Recipe, Validation
+from metafs.task.intervals import balanced_by_fold
+from metafs.validation.nested import outer_splits
+from metafs.validation.run import analyse
 
 
 def errors_across(datasets: int, methods: int, trials: int) -> dict[str, float]:

@@ -25,7 +25,7 @@ from benchmarks.measure import (
     top_genes,
 )
 from metafs.api import Floats, Folds, Ints
-from metafs.core.scoring import SubsetScorer
+from metafs.search.scoring import SubsetScorer
 
 # For each cv, the targets on the small case, and on the geometric mean and the worst of the wide cases.
 TARGETS: dict[str, dict[Any, tuple[int | None, ...]]] = {

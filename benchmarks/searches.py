@@ -15,8 +15,8 @@ from unittest.mock import patch
 import metafs
 from benchmarks.measure import Options, Row, duration, estimator_of, simulated, splits_of, timed, top_genes
 from metafs.api import Floats, Ints
-from metafs.core import training
-from metafs.core.scoring import SubsetScorer
+from metafs.search import training
+from metafs.search.scoring import SubsetScorer
 
 OPTIMIZERS = (
     *("aco", "mmaco", "daco", "ant_system", "ga", "pso", "de", "random"),

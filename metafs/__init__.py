@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metafs.core.scoring import predict_subsets
     from metafs.data import Dataset, load
     from metafs.errors import MetafsError
+    from metafs.search.scoring import predict_subsets
     from metafs.selector import GeneSelector
 
 __all__ = ["Dataset", "GeneSelector", "MetafsError", "load", "predict_subsets"]
@@ -17,7 +17,7 @@ _HOMES = {
     "GeneSelector": "metafs.selector",
     "MetafsError": "metafs.errors",
     "load": "metafs.data",
-    "predict_subsets": "metafs.core.scoring",
+    "predict_subsets": "metafs.search.scoring",
 }
 
 

@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
 from metafs.api import Bools, Classifier
-from metafs.core.scoring import with_class_codes
-from metafs.core.settings import DEFAULT_PLUGINS, Recipe, Settings
-from metafs.core.training import Training
 from metafs.errors import MetafsError
+from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings
+from metafs.search.scoring import with_class_codes
+from metafs.search.training import Training
 
 _DEFAULTS = Settings()
 _thread_pools = cache(ThreadpoolController)  # Finding them takes a tenth as long as a search.

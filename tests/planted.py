@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from metafs.core.analysis import analyse
-from metafs.core.settings import Recipe, Validation
-from metafs.core.training import Training
+from metafs.search.recipe import Recipe, Validation
+from metafs.search.training import Training
+from metafs.validation.run import analyse
 
 
 def planted(samples=60, genes=40, classes=2, informative=(3, 17, 29), shift=2.0, seed=0):

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.recipe.cohorts import cohorts
 from benchmarks.recipe.measure import ABLATIONS, PAPERS, RECIPE, measure
 from benchmarks.recipe.tables import tables
-from metafs.config.composer import Composer
+from metafs.cli.config.composer import Composer
 from metafs.files import write_whole
 
 PARTS = ("development", "confirmation")

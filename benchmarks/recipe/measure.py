@@ -10,12 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from metafs import Dataset
-from metafs.core.intervals import balanced_by_fold
-from metafs.core.nested import outer_splits
-from metafs.core.reference import fit_predict
-from metafs.core.settings import Recipe, Validation
-from metafs.core.training import Training
 from metafs.report.stability import nogueira
+from metafs.search.recipe import Recipe, Validation
+from metafs.search.reference import fit_predict
+from metafs.search.training import Training
+from metafs.task.intervals import balanced_by_fold
+from metafs.validation.nested import outer_splits
 
 VALIDATION = Validation(folds=5, repeats=4)
 RECIPE = "default recipe"

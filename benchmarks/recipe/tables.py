@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.markdown import table
 from benchmarks.recipe.measure import ABLATIONS, PAPERS, RECIPE, SAME_SIZE, VALIDATION
-from metafs.core.intervals import corrected_t
+from metafs.task.intervals import corrected_t
 
 Results = dict[str, dict[str, Any]]
 

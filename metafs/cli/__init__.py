@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from metafs.errors import MetafsError, unknown
-from metafs.running.child import spare_the_collector
+from metafs.jobs.child import spare_the_collector
 
 COMMANDS = {
     "list": "metafs.cli.listing",
     "ui": "metafs.cli.ui",
     "track": "metafs.cli.track",
     "repeat": "metafs.cli.repeat",
-    "report": "metafs.report.command",
-    "predict": "metafs.predict.command",
-    "explain": "metafs.explain.command",
+    "report": "metafs.cli.report",
+    "predict": "metafs.cli.predict",
+    "explain": "metafs.cli.explain",
 }
 
 

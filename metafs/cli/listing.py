@@ -2,10 +2,10 @@
 
 from metafs.cli.terminal import Parser, heading, say, table, warn
 from metafs.cli.usage import parameter_rows
-from metafs.core.settings import DEFAULT_PLUGINS
 from metafs.data.catalogue import CATALOGUE
 from metafs.errors import PluginError, unknown
 from metafs.registry import KINDS, registry
+from metafs.search.recipe import DEFAULT_PLUGINS
 
 _TOPICS = (*KINDS, "dataset")
 

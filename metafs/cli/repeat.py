@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from metafs.cli.config.composer import Composer
+from metafs.cli.config.overrides import read_overrides
 from metafs.cli.run import run
 from metafs.cli.terminal import Parser, say, short, warn
-from metafs.config.composer import Composer
-from metafs.config.keys import PATHS, validated
-from metafs.config.overrides import read_overrides
 from metafs.errors import MetafsError
-from metafs.record.folder import RESULT, read_result
-from metafs.running.job import Job, versions
-from metafs.tracking.tracker import Tracker
+from metafs.jobs.config import PATHS, validated
+from metafs.jobs.job import Job, versions
+from metafs.jobs.tracking.tracker import Tracker
+from metafs.results.folder import RESULT, read_result
 
 _FINDINGS = ("genes", "search", "heldout", "gene_frequency", "runs", "folds")
 

@@ -6,12 +6,12 @@ from typing import Any
 from metafs.cli import summary
 from metafs.cli.terminal import progress_bar, say, short, warn
 from metafs.cli.track import finish_tracking
-from metafs.core.analysis import Progress
 from metafs.errors import MetafsError
-from metafs.record.saving import check_writable
-from metafs.running.job import Job
-from metafs.running.source import load_data
-from metafs.tracking.tracker import Tracker
+from metafs.jobs.job import Job
+from metafs.jobs.source import load_data
+from metafs.jobs.tracking.tracker import Tracker
+from metafs.results.saving import check_writable
+from metafs.validation.run import Progress
 
 
 class _Bar(Progress):
@@ -43,7 +43,7 @@ def run(job: Job, n_jobs: int, tracker: Tracker, checksum: str | None = None) ->
     summary.show_data(data, job.config)
     summary.show_method(job.config)
 
-    from metafs.running.execute import execute
+    from metafs.jobs.execute import execute
 
     bar = _Bar()
     try:

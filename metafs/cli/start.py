@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+from metafs.cli.config.words import split_words
 from metafs.cli.terminal import Parser, warn
-from metafs.config.words import split_words
 from metafs.errors import MetafsError
+from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
-from metafs.tracking.tracker import Tracker
 
 
 def main(argv: list[str]) -> int:
@@ -35,9 +35,9 @@ def main(argv: list[str]) -> int:
 
 
 def _start(flags: Namespace, tracker: Tracker | None) -> int:
-    from metafs.config.composer import Composer
-    from metafs.config.grid import expand
-    from metafs.config.overrides import read_overrides
+    from metafs.cli.config.composer import Composer
+    from metafs.cli.config.grid import expand
+    from metafs.cli.config.overrides import read_overrides
 
     sweeping = flags.multirun or "hydra.mode=MULTIRUN" in flags.overrides
     axes, hydra_overrides = read_overrides(flags.overrides, sweeping)
@@ -59,7 +59,7 @@ def _start(flags: Namespace, tracker: Tracker | None) -> int:
         return sweep(choices, composer, folder_key, launched, tracker)
 
     from metafs.cli.run import run
-    from metafs.running.job import Job, job_name
+    from metafs.jobs.job import Job, job_name
 
     [chosen] = choices
     config, n_jobs = composer.config(chosen), composer.n_jobs(chosen)

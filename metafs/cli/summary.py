@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from metafs.cli.terminal import count, heading, say, table, warn
-from metafs.config.keys import Config
-from metafs.core.preprocess import Preprocess
+from metafs.jobs.config import Config
 from metafs.registry import KINDS
+from metafs.search.preprocess import Preprocess
 
 if TYPE_CHECKING:
     from metafs.data import Dataset
@@ -22,7 +22,7 @@ _VERDICTS = {
 
 
 def show_data(data: "Dataset", config: Config) -> None:
-    fitted, _ = Preprocess.from_values(config["preprocess"]).fit(data.X)
+    fitted, _ = Preprocess.from_values(config["preprocess"]).fit(data.X, data.scale)
     say(f"{data.name}: {count(len(data.samples), 'sample')}, {count(len(data.genes), 'gene')}", "bold")
     groups = "none" if data.groups is None else f"{len(set(data.groups)):,}, each kept whole in every split"
     rows = [

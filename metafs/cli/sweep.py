@@ -6,21 +6,21 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from metafs.cli.config.composer import Composer
 from metafs.cli.summary import class_counts
 from metafs.cli.terminal import count, heading, progress_bar, say, short, table, warn
 from metafs.cli.track import finish_tracking
-from metafs.config.composer import Composer
-from metafs.config.keys import Config
 from metafs.errors import MetafsError
 from metafs.files import write_whole
-from metafs.record.folder import read_result
-from metafs.record.saving import check_writable
+from metafs.jobs.config import Config
+from metafs.jobs.job import Job
+from metafs.jobs.sweep.plan import Plan, lacks_plugin
+from metafs.jobs.sweep.pool import Outcome, Pool
+from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
-from metafs.report.ranking import Entry, name_runs, ranked_sets
-from metafs.running.job import Job
-from metafs.sweep.plan import Plan, lacks_plugin
-from metafs.sweep.pool import Outcome, Pool
-from metafs.tracking.tracker import Tracker
+from metafs.results.folder import read_result
+from metafs.results.ranking import Entry, name_runs, ranked_sets
+from metafs.results.saving import check_writable
 
 if TYPE_CHECKING:
     from metafs.data import Dataset
@@ -41,7 +41,7 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
     with ExitStack() as stack:
         runner: Any
         if launched:
-            from metafs.sweep.launcher import Launch
+            from metafs.jobs.sweep.launcher import Launch
 
             runner = Launch(composer, folder)
         else:

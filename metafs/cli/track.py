@@ -4,9 +4,9 @@ from pathlib import Path
 
 from metafs.cli.terminal import Parser, count, say, short, warn
 from metafs.errors import MetafsError
-from metafs.record.folder import find_runs
-from metafs.tracking.store import DATABASE, Store
-from metafs.tracking.tracker import Tracker
+from metafs.jobs.tracking.store import DATABASE, Store
+from metafs.jobs.tracking.tracker import Tracker
+from metafs.results.folder import find_runs
 
 
 def main(argv: list[str]) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from metafs.cli.terminal import Parser, say
 from metafs.errors import MetafsError
-from metafs.tracking.store import DATABASE, Store, configure_mlflow
+from metafs.jobs.tracking.store import DATABASE, Store, configure_mlflow
 
 _HOST = "127.0.0.1"
 _PORTS = range(5000, 5020)

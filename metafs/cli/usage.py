@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from metafs.api.plugin import Parameters
 from metafs.cli.terminal import heading, say, table
-from metafs.config.keys import CONF, SECTIONS, Config, DataKeys, Resources, defaults
-from metafs.core.settings import DEFAULT_PLUGINS, Settings
+from metafs.jobs.config import CONF, SECTIONS, Config, DataKeys, Resources, defaults
+from metafs.jobs.job import DISTRIBUTION
 from metafs.registry import registry
-from metafs.running.job import DISTRIBUTION
+from metafs.search.recipe import DEFAULT_PLUGINS, Settings
 
 if TYPE_CHECKING:
-    from metafs.config.composer import Composer
+    from metafs.cli.config.composer import Composer
 
 _USAGE = (
     ("metafs [key=value ...]", "one run, as in: metafs dataset=study.csv max_genes=10"),
@@ -73,7 +73,7 @@ def show_configs(choices: list[Config], composer: "Composer", part: str, resolve
     """A YAML document for each distinct job."""
     from omegaconf import OmegaConf
 
-    from metafs.config.composer import plain_errors
+    from metafs.cli.config.composer import plain_errors
 
     documents = []
     for chosen in choices:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from metafs.api import Floats
 from metafs.data.messages import listing
+from metafs.data.scale import Scale
 from metafs.errors import MetafsError
 
 # One to hold out, one to score the search, one to train on.
@@ -30,6 +31,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # sentences on what was inferred or set aside
     cohort: str | None = None  # shared by datasets of the same patients
     label: str | None = None  # the column of `annotations` that y came from
+    scale: Scale = "logged"  # decided once for the file, without labels
 
     @cached_property
     def checksum(self) -> str:

@@ -15,6 +15,7 @@ from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
 from metafs.data.messages import about, counted, listing
 from metafs.data.options import Names, Options, as_names, find, folded
+from metafs.data.scale import detect_scale
 from metafs.data.sheet import join
 from metafs.data.sources import Source, read_platform, read_sheet, resolve
 from metafs.data.study import Study, distinct, numbered
@@ -238,6 +239,7 @@ def _dataset(source: Source, study: Study, label: str | None, y: list[str], grou
         tuple(study.notes),
         source.entry.cohort if source.entry else None,
         label,
+        detect_scale(study.X),
     )
 
 

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
-from metafs.core.preprocess import FittedPreprocess
 from metafs.data import Dataset
 from metafs.data.messages import listing
 from metafs.errors import MetafsError
-from metafs.predict.align import fitted_to
-from metafs.predict.matching import ABSENT, positions
-from metafs.predict.profile import known_mean, levels
+from metafs.results.predict.align import fitted_to
+from metafs.results.predict.matching import ABSENT, positions
+from metafs.results.predict.profile import known_mean, levels
+from metafs.search.preprocess import FittedPreprocess
 
 _UNITS = {
     "none": "as in the file, taken to be log2",

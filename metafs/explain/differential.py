@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from metafs.api import Floats, Ints
-from metafs.predict.profile import known_mean
+from metafs.results.predict.profile import known_mean
 
 
 @dataclass(frozen=True)

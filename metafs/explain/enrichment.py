@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.stats import hypergeom
 
 from metafs.api import Floats, Ints
+from metafs.cli.arguments import read_text
 from metafs.data.messages import listing
 from metafs.errors import MetafsError
 from metafs.explain.differential import adjusted
-from metafs.predict.arguments import read_text
 
 _LEAST_MATCHED = 0.05
 

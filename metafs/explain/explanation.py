@@ -1,18 +1,18 @@
 """Loads the cohorts and puts the sections together. Nothing is written until all of them are made."""
 
 from metafs.api import Bools
+from metafs.cli.arguments import items
 from metafs.data import Dataset
+from metafs.data.followup import read_followup
 from metafs.errors import MetafsError
 from metafs.explain import neighbour_sections, survival_section
 from metafs.explain.cohort import Cohort
 from metafs.explain.expression_section import confirmation, expression
-from metafs.explain.followup import read_followup
 from metafs.explain.keys import Request
 from metafs.explain.overlap import in_selection
 from metafs.explain.subject import Subject, with_excluded
-from metafs.predict.arguments import items
-from metafs.predict.matching import ABSENT, positions
 from metafs.report.blocks import Section, Table, Text
+from metafs.results.predict.matching import ABSENT, positions
 
 
 def explain(subject: Subject, request: Request) -> list[Section]:

@@ -11,9 +11,9 @@ from metafs.errors import MetafsError, unknown
 from metafs.explain import plots
 from metafs.explain.cohort import Cohort
 from metafs.explain.differential import Differences, adjusted, differences
-from metafs.predict.matching import ABSENT, positions
-from metafs.predict.performance import healthy_class, usual_positive
 from metafs.report.blocks import Block, Section, Table, Text
+from metafs.results.predict.matching import ABSENT, positions
+from metafs.results.predict.performance import healthy_class, usual_positive
 
 _EXPRESSION, _CONFIRMATION = "Expression by class", "Confirmation in a second cohort"
 _CHANGE = "log2 fold change"

@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 
 from metafs.api import Field
 from metafs.api.plugin import Parameters
+from metafs.cli.arguments import read_keys
 from metafs.errors import MetafsError
-from metafs.predict.arguments import read_keys
 
 
 class Keys(Parameters):

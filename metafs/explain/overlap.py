@@ -7,8 +7,8 @@ import numpy as np
 
 from metafs.api import Bools
 from metafs.data import Dataset
-from metafs.predict.matching import ABSENT, Matched, positions, trained_on
-from metafs.predict.panel import Panel
+from metafs.results.panel import Panel
+from metafs.results.predict.matching import ABSENT, Matched, positions, trained_on
 
 _NUMBERED = re.compile(r"(sample|subj|subject|patient|case|row|id|[a-z]{1,2})?[ _.-]?\d{1,4}", re.IGNORECASE)
 _TCGA_PATIENT = re.compile(r"TCGA[-.]\w\w[-.]\w{4}", re.IGNORECASE)

@@ -12,9 +12,9 @@ from scipy.cluster.hierarchy import dendrogram, linkage
 
 from metafs.api import Floats, Ints
 from metafs.explain.survival import Association, kaplan_meier
-from metafs.predict.profile import z_scores
 from metafs.report.blocks import Figure
 from metafs.report.style import DIVERGING, FULL, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, shorten
+from metafs.results.predict.profile import z_scores
 
 MOST_DRAWN = 60
 _MOST_SAMPLES = 1000

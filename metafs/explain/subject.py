@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from metafs.cli.arguments import DATA_KEYS, read_text
 from metafs.data import Dataset, load, load_cohort
 from metafs.errors import MetafsError
 from metafs.explain.cohort import Gene, first_symbol
 from metafs.explain.keys import Request
-from metafs.predict.arguments import DATA_KEYS, read_text
-from metafs.predict.panel import PANEL, Panel, one_run, read_panel
-from metafs.record.folder import read_result
+from metafs.results.folder import read_result
+from metafs.results.panel import PANEL, Panel, one_run, read_panel
 
 MOST_GENES = 2000
 _HEADINGS = re.compile(r"(gene|probe)?[ _.]?(s|id|name|symbol|list)?s?|identifier|panel", re.IGNORECASE)

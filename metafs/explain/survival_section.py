@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from metafs.api import Bools, Floats
+from metafs.data.followup import FollowUp
 from metafs.data.messages import listing
 from metafs.errors import MetafsError
 from metafs.explain import plots
 from metafs.explain.cohort import Cohort
 from metafs.explain.differential import adjusted
 from metafs.explain.expression_section import reading_remarks
-from metafs.explain.followup import FollowUp
 from metafs.explain.survival import Association, associate
-from metafs.predict.panel import Panel
-from metafs.predict.performance import usual_positive
-from metafs.predict.profile import known_mean, z_scores
 from metafs.report.blocks import Block, Section, Table, Text
+from metafs.results.panel import Panel
+from metafs.results.predict.performance import usual_positive
+from metafs.results.predict.profile import known_mean, z_scores
 
 TITLE = "Survival"
 _FEW_EVENTS = 10

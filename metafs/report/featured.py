@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from metafs.report.plots.axes import Shown
-from metafs.report.ranking import Entry, differing, grouped, method_settings
 from metafs.report.style import COLOURS, colour
+from metafs.results.ranking import Entry, differing, grouped, method_settings
 
 MOST = 8
 

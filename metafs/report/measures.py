@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from metafs.api import Floats, Ints
-from metafs.report.ranking import Entry
 from metafs.report.stability import nogueira
+from metafs.results.ranking import Entry
 
 ROC_GRID = np.linspace(0, 1, 201)
 

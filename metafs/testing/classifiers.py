@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import clone
 
 from metafs.api import Classifier, Floats, Folds
-from metafs.core.contracts import call
-from metafs.core.reference import ReferenceScorer, fit_predict, gives_probabilities
-from metafs.core.scoring import SubsetScorer
 from metafs.errors import MetafsError, PluginError
+from metafs.search.contracts import call
+from metafs.search.reference import ReferenceScorer, fit_predict, gives_probabilities
+from metafs.search.scoring import SubsetScorer
 from metafs.testing.support import planted, require
 
 _SCORE_TOLERANCE = 1e-2  # scikit-learn's own solvers stop at about 1e-3

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from metafs.api import Candidates, Fitness, Floats
-from metafs.core.contracts import call, checked_fitness
+from metafs.search.contracts import call, checked_fitness
 from metafs.testing.support import require
 
 _SUBSETS, _GENES, _SAMPLES = 8, 20, 18

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from metafs.api import Bools, Floats, Optimizer, Outcome, SearchSpace
-from metafs.core.search import search
+from metafs.search.loop import search
 from metafs.testing.support import require
 
 _BUDGET = 400

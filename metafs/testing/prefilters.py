@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafs.api import Floats, Ints, Prefilter
-from metafs.core.contracts import call, checked_gene_scores
+from metafs.search.contracts import call, checked_gene_scores
 from metafs.testing.support import planted, require
 
 

@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 from metafs.cli import main
-from metafs.record.folder import find_runs
-from metafs.tracking.store import Store, configure_mlflow
+from metafs.jobs.tracking.store import Store, configure_mlflow
+from metafs.results.folder import find_runs
 
 QUICK = ["optimizer=ga", "classifier=nb", "prefilter=snr", "fitness=penalized", "budget=100", "validation.repeats=1"]
 

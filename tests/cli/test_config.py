@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from metafs.config.keys import DataKeys
-from metafs.core.settings import DEFAULT_PLUGINS, Recipe
 from metafs.data import load
+from metafs.jobs.config import DataKeys
 from metafs.registry import KINDS, registry
+from metafs.search.recipe import DEFAULT_PLUGINS, Recipe
 
 
 @pytest.fixture
@@ -104,7 +104,7 @@ def test_a_preset_follows_the_plugin_and_yields_to_the_command_line(configs):
 
 @pytest.mark.parametrize("name", ["yu2009", "xin2023"])
 def test_a_preset_leaves_no_part_of_the_method_to_the_defaults(configs, name):
-    from metafs.config.keys import CONF
+    from metafs.jobs.config import CONF
 
     preset = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text())
     [config] = configs(f"experiment={name}")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from metafs.record.folder import FILES, read_result
+from metafs.results.folder import FILES, read_result
 
 
 def test_a_run_from_the_command_line_to_mlflow(work):

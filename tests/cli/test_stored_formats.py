@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from metafs.record.folder import read_result
+from metafs.results.folder import read_result
 
 
 def test_a_run_of_format_1_is_reported_used_and_tracked(work, metafs):

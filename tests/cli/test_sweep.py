@@ -5,14 +5,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from metafs.config.composer import Composer
-from metafs.config.grid import expand
-from metafs.config.overrides import read_overrides
-from metafs.core.analysis import Progress
+from metafs.cli.config.composer import Composer
+from metafs.cli.config.grid import expand
+from metafs.cli.config.overrides import read_overrides
 from metafs.errors import MetafsError
-from metafs.running.execute import execute
-from metafs.running.source import load_data
-from metafs.sweep.plan import Plan
+from metafs.jobs.execute import execute
+from metafs.jobs.source import load_data
+from metafs.jobs.sweep.plan import Plan
+from metafs.validation.run import Progress
 
 SLURM = Path(__file__).parents[2] / "scripts" / "one-node-slurm"
 
@@ -78,7 +78,7 @@ def test_only_the_same_settings_data_and_code_count_as_finished(work, monkeypatc
     assert len(planned("seed=range(3)", *words[::-1], "n_jobs=1").finished) == 2
     assert not planned(*words, "optimizer.mutation=0.2").finished
     with monkeypatch.context() as patch:
-        patch.setattr("metafs.running.job._plugin_version", lambda kind, name: "edited")
+        patch.setattr("metafs.jobs.job._plugin_version", lambda kind, name: "edited")
         assert not planned(*words).finished
 
     work.write_study("study.csv", seed=1)

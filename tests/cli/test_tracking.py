@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from metafs.record.folder import FILES
-from metafs.tracking.store import Store
-from metafs.tracking.tracker import Tracker
+from metafs.jobs.tracking.store import Store
+from metafs.jobs.tracking.tracker import Tracker
+from metafs.results.folder import FILES
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def run(work, metafs):
 
 
 def logbook():
-    from metafs.tracking.logbook import Logbook
+    from metafs.jobs.tracking.logbook import Logbook
 
     return Logbook(Store.current())
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from metafs.record.folder import find_runs, read_result
-from metafs.tracking.store import Store
+from metafs.jobs.tracking.store import Store
+from metafs.results.folder import find_runs, read_result
 
 NAMES_IN_ORDER = """() => [...document.querySelectorAll('.ag-row a[href*="/runs/"]')]
     .sort((a, b) => a.closest('.ag-row').getAttribute('row-index') - b.closest('.ag-row').getAttribute('row-index'))
@@ -20,7 +20,7 @@ def test_the_ui_groups_sorts_and_overlays_a_sweep(work, metafs):
     chromium = shutil.which("chromium")
     if not chromium:
         pytest.skip("needs Debian's chromium")
-    from metafs.tracking.logbook import Logbook
+    from metafs.jobs.tracking.logbook import Logbook
 
     metafs("dataset=study.csv", *work.quick, "hydra.run.dir=alone")
     metafs("-m", "dataset=study.csv", *work.quick, "seed=1,2,3", "n_jobs=1", "hydra.sweep.dir=seeds")

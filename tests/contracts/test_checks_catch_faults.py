@@ -7,9 +7,9 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 from metafs.api import Classifier, Fitness, Optimizer, Prefilter, hookimpl
-from metafs.core.reference import ReferenceScorer
 from metafs.errors import PluginError
 from metafs.registry import registry
+from metafs.search.reference import ReferenceScorer
 from metafs.testing import check_plugin, check_scorer
 
 

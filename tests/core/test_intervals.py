@@ -3,9 +3,9 @@ import pytest
 from scipy.special import ndtr
 from scipy.stats import binomtest
 
-from metafs.core import intervals
-from metafs.core.nested import outer_splits
-from metafs.core.settings import Validation
+from metafs.search.recipe import Validation
+from metafs.task import intervals
+from metafs.validation.nested import outer_splits
 
 
 def test_repeats_do_not_narrow_the_interval():

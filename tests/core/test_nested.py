@@ -6,12 +6,12 @@ from sklearn.neighbors import NearestCentroid
 
 import metafs
 from metafs.api import Classifier
-from metafs.core.analysis import Progress
-from metafs.core.nested import outer_splits, shuffled_labels, validate_fold
-from metafs.core.settings import Recipe, Validation
 from metafs.data import Dataset
-from metafs.record.result import describe
 from metafs.registry import registry
+from metafs.results.result import describe
+from metafs.search.recipe import Recipe, Validation
+from metafs.validation.nested import outer_splits, shuffled_labels, validate_fold
+from metafs.validation.run import Progress
 from planted import balanced_accuracy, planted, run
 
 

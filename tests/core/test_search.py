@@ -5,14 +5,14 @@ import pytest
 from sklearn.model_selection import cross_val_predict
 
 from metafs.api import Optimizer, Outcome, SearchSpace
-from metafs.core.evaluator import Evaluator
-from metafs.core.search import search
-from metafs.core.seeds import generator
-from metafs.core.seen import SeenSubsets
-from metafs.core.settings import Recipe
-from metafs.core.splits import make_folds
-from metafs.core.training import Training
 from metafs.registry import registry
+from metafs.search.evaluator import Evaluator
+from metafs.search.loop import search
+from metafs.search.recipe import Recipe
+from metafs.search.seeds import generator
+from metafs.search.seen import SeenSubsets
+from metafs.search.training import Training
+from metafs.task.splits import make_folds
 from planted import planted, select
 
 OPTIMIZERS = sorted(registry().entries["optimizer"])
@@ -114,7 +114,7 @@ def test_the_panel_is_the_subset_that_was_scored(name):
     training = Training(Recipe.from_config(config), X, y, None)
     selection = training.select()
     folds = make_folds(10, y, None, generator(0, "inner split", 0, 0))
-    values = training.recipe.preprocess.fit(X)[1][:, selection.columns]
+    values = training.recipe.preprocess.fit(X, "logged")[1][:, selection.columns]
     predicted = cross_val_predict(training.estimator(54)[0], values, y, cv=[folds.split(i) for i in range(10)])
     assert selection.search.accuracy == pytest.approx(np.mean(predicted == y))
     assert selection.search.fitness == pytest.approx(np.mean(predicted == y) / (1 + 0.005 * len(selection.columns)))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metafs.core.splits import make_folds
+from metafs.task.splits import make_folds
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from metafs import load
-from metafs.core.scale import detect_scale
 from metafs.data.catalogue import CATALOGUE
+from metafs.data.scale import detect_scale
 
 # File, keywords, genes, class sizes, groups, scale.
 FILES = [

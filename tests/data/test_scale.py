@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metafs.core.scale import detect_scale
+from metafs.data.scale import detect_scale
 
 KINDS = {
     "PCR cycles": ("logged", lambda rng, shape: rng.uniform(15, 40, shape)),

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metafs.cli.explain import main
 from metafs.errors import MetafsError
 from metafs.explain import plots
-from metafs.explain.command import main
 from metafs.report.blocks import Text
 
 

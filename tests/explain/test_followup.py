@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from metafs.data import load_cohort
+from metafs.data.followup import read_followup
 from metafs.errors import MetafsError
-from metafs.explain.followup import read_followup
 
 
 def read(columns, time=(), event=None, values=()):

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metafs.core.analysis import analyse
-from metafs.core.settings import Recipe, Validation
+from metafs.cli.predict import main
 from metafs.data import load
-from metafs.predict.command import main
-from metafs.predict.panel import PANEL, panel_text
+from metafs.results.panel import PANEL, panel_text
+from metafs.search.recipe import Recipe, Validation
+from metafs.validation.run import analyse
 
 
 @pytest.fixture(scope="session")

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from metafs.cli.predict import main
 from metafs.errors import MetafsError
-from metafs.predict.command import main
-from metafs.predict.panel import PANEL, read_panel
-from metafs.predict.performance import auc, usual_positive
+from metafs.results.panel import PANEL, read_panel
+from metafs.results.predict.performance import auc, usual_positive
 
 TWO = {"normal": 20, "tumour": 20}
 

@@ -4,7 +4,7 @@ import pytest
 
 from metafs.data import load
 from metafs.errors import MetafsError
-from metafs.predict.panel import PANEL, read_panel
+from metafs.results.panel import PANEL, read_panel
 
 TWO, SKEWED = {"normal": 20, "tumour": 20}, {"normal": 10, "tumour": 70}
 OFFSETS = np.random.default_rng(5).normal(0, 3, 120)

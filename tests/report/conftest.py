@@ -7,12 +7,12 @@ from html import unescape
 import numpy as np
 import pytest
 
-from metafs.core.analysis import analyse
-from metafs.core.settings import Recipe, Validation
+from metafs.cli.report import main
 from metafs.data import Dataset
-from metafs.record.folder import FORMAT, RESULT
-from metafs.record.result import describe
-from metafs.report.command import main
+from metafs.results.folder import FORMAT, RESULT
+from metafs.results.result import describe
+from metafs.search.recipe import Recipe, Validation
+from metafs.validation.run import analyse
 
 
 @pytest.fixture(scope="session")

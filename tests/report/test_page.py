@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from metafs.cli.report import main
 from metafs.errors import MetafsError
 from metafs.report.blocks import Section, Table
-from metafs.report.command import main
 from metafs.report.sections import verdicts
 from metafs.report.stored import save_sections
 

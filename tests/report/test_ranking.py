@@ -1,6 +1,6 @@
 import pytest
 
-from metafs.report.ranking import name_runs, ranked_sets
+from metafs.results.ranking import name_runs, ranked_sets
 
 
 def rankings(*results):

@@ -8,10 +8,11 @@ from scipy import stats
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
-from metafs.report import measures, statistics
+from metafs.report import measures
 from metafs.report.plots.ranks import indistinct_spans
-from metafs.report.ranking import name_runs, ranked_sets
 from metafs.report.stability import nogueira
+from metafs.results import statistics
+from metafs.results.ranking import name_runs, ranked_sets
 
 SIMULATIONS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "report.py"))
 

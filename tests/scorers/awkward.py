@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit
 
 from metafs.api import UNSOLVED, Folds
-from metafs.core.reference import ReferenceScorer
+from metafs.search.reference import ReferenceScorer
 from metafs_plugins.scorers import find_scorer
 
 SPLITS = {

@@ -9,8 +9,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from metafs.api import UNSOLVED
-from metafs.core.reference import ReferenceScorer
-from metafs.core.scoring import SubsetScorer
+from metafs.search.reference import ReferenceScorer
+from metafs.search.scoring import SubsetScorer
 from metafs_plugins.scorers import find_scorer, svm
 from scorers.awkward import CLASS_SIZES, SPLITS, cohort, folds_of, subsets
 

@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from metafs.api import UNSOLVED
-from metafs.core.reference import ReferenceScorer
+from metafs.search.reference import ReferenceScorer
 from metafs_plugins.scorers import _trees, find_scorer
 from scorers.awkward import CLASS_SIZES, SPLITS, assert_agrees, cohort, folds_of, subsets
 

@@ -6,8 +6,8 @@ from typing import TypeAlias
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from metafs.report.ranking import Entry
 from metafs.report.style import HALF, Canvas, shorten
+from metafs.results.ranking import Entry
 
 Shown: TypeAlias = Mapping[Entry, str]  # the methods to draw, with their colours
 

@@ -10,8 +10,8 @@ from metafs.api import Ints
 from metafs.report import measures
 from metafs.report.blocks import Figure
 from metafs.report.plots.axes import Shown, legend_below, sized_for
-from metafs.report.ranking import Entry
 from metafs.report.style import COLOURS, FULL, HALF, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, shorten
+from metafs.results.ranking import Entry
 
 _MOST_NUMBERED = 15  # classes whose cells still have room for a count
 

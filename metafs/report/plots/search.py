@@ -7,8 +7,8 @@ import numpy as np
 from metafs.report import measures
 from metafs.report.blocks import Figure
 from metafs.report.plots.axes import Shown, legend_below, number_axis, sized_for
-from metafs.report.ranking import Entry
 from metafs.report.style import COLOURS, HALF, MUTED, Canvas, figure, shorten
+from metafs.results.ranking import Entry
 
 _MOST_FOLDS = 15
 _CURVES = {

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from metafs.report import measures
 from metafs.report.blocks import Figure
 from metafs.report.plots.axes import Shown, gene_axis, legend_below, sized_for
-from metafs.report.ranking import Entry, RankedSet
 from metafs.report.style import COLOURS, INK, Canvas, figure
+from metafs.results.ranking import Entry, RankedSet
 
 _FRONT = "Pareto front"
 _FRONT_MEANS = "On the Pareto front, nothing else scores as well with fewer genes."

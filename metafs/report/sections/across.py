@@ -7,13 +7,13 @@ from statistics import fmean
 
 import numpy as np
 
-from metafs.report import statistics
 from metafs.report.blocks import Block, Cell, Table, Text
 from metafs.report.plots import ranks
-from metafs.report.ranking import Entry, RankedSet, grouped
 from metafs.report.sections import verdicts
 from metafs.report.sections.columns import Column, columns
 from metafs.report.wording import count, listed, p_value
+from metafs.results import statistics
+from metafs.results.ranking import Entry, RankedSet, grouped
 
 _MOST_COLUMNS = 24
 

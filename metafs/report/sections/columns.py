@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from metafs.report import measures
 from metafs.report.blocks import Cell
-from metafs.report.ranking import Entry
 from metafs.report.wording import mean_and_spread
+from metafs.results.ranking import Entry
 
 STABILITY = "Nogueira's index: 1 for the same genes every time, 0 for random ones."
 

@@ -5,17 +5,18 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from metafs.report import measures, statistics
+from metafs.report import measures
 from metafs.report.blocks import Block, Cell, Figure, Table, Text
 from metafs.report.featured import featured, parameter_series, same_objective
 from metafs.report.plots import heldout as heldout_plots
 from metafs.report.plots import search as search_plots
 from metafs.report.plots import size as size_plots
 from metafs.report.plots.axes import Shown
-from metafs.report.ranking import Entry, RankedSet
 from metafs.report.sections import genes, verdicts
 from metafs.report.sections.columns import STABILITY, columns
 from metafs.report.wording import count, percent, span
+from metafs.results import statistics
+from metafs.results.ranking import Entry, RankedSet
 
 _MOST_GAPS = 20
 _MOST_OF_A_KIND = 4  # figures: parameter sweeps, or objectives with their own convergence curves

@@ -9,9 +9,9 @@ from metafs.report import measures
 from metafs.report.blocks import Block, Table
 from metafs.report.plots import genes as plots
 from metafs.report.plots.axes import Shown
-from metafs.report.ranking import Entry
 from metafs.report.style import COLOURS
 from metafs.report.wording import count
+from metafs.results.ranking import Entry
 
 _DRAWN = 15
 _LISTED = 200

@@ -9,11 +9,11 @@ from metafs.report.blocks import Block, Facts, Section, Table, Text
 from metafs.report.plots import heldout as heldout_plots
 from metafs.report.plots import search as search_plots
 from metafs.report.plots import size as size_plots
-from metafs.report.ranking import Entry, Result, Run
 from metafs.report.sections import genes, verdicts
 from metafs.report.sections.columns import STABILITY
 from metafs.report.style import COLOURS
 from metafs.report.wording import count, duration, mean_and_spread, percent, span
+from metafs.results.ranking import Entry, Result, Run
 
 
 def run_sections(run: Run, added: Sequence[Section]) -> list[Section]:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from metafs.errors import unknown
 from metafs.report.blocks import Block, Facts, Section, Table, Text
-from metafs.report.ranking import VERSION, RankedSet, Run, distinct, grouped, method_settings, ranked_sets
 from metafs.report.sections import verdicts
 from metafs.report.sections.across import across_blocks
 from metafs.report.sections.dataset import dataset_blocks
 from metafs.report.wording import count, duration, sentence
+from metafs.results.ranking import VERSION, RankedSet, Run, distinct, grouped, method_settings, ranked_sets
 
 _MOST_DRAWN = 40  # ranked sets with figures
 _MOST_OPEN = 3

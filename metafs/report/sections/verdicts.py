@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from metafs.report.blocks import Text
-from metafs.report.statistics import ALPHA, Contrast
 from metafs.report.wording import count, listed, p_value, percent, span
+from metafs.results.statistics import ALPHA, Contrast
 
 UNVALIDATED = Text(
     "Nothing was held out (validation=none). Search accuracy is the score that the search itself maximised: it is "

@@ -1,0 +1,74 @@
+"""The jobs of a sweep or a study, as the keys that each one sets."""
+
+from itertools import product
+from math import prod
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from metafs.cli.config.composer import Composer, plain_errors
+from metafs.cli.config.overrides import MOST_JOBS, Axes, read_overrides
+from metafs.errors import MetafsError, unknown
+from metafs.jobs.config import Config
+from metafs.registry import KINDS, registry
+
+
+def expand(axes: Axes, composer: Composer) -> list[Config]:
+    """Every combination of the values, for each sweep of the study if there is one."""
+    sweeps = []
+    for study in axes.get("study", [None]):
+        sweeps += [axes] if study is None else _narrowed(_study(study, composer), axes | {"study": [study]})
+    if not sweeps:
+        raise MetafsError("No job of the study has all of these settings.")
+    count = sum(prod(map(len, sweep.values())) for sweep in sweeps)
+    if count > MOST_JOBS:
+        raise MetafsError(f"This sweep has {count:,} jobs; the limit is {MOST_JOBS:,}.")
+    jobs = [dict(zip(sweep, values, strict=True)) for sweep in sweeps for values in product(*sweep.values())]
+    fitted = [{key: value for key, value in job.items() if _applies(key, job, composer)} for job in jobs]
+    for key in sorted({key for job in jobs for key in job} - {key for job in fitted for key in job}):
+        kind = key.partition(".")[0]
+        used = dict.fromkeys(_plugin_name(kind, job, composer) for job in jobs)
+        keys = [f"{kind}.{name}" for plugin in used for name in registry().find(kind, plugin).plugin.fields()]
+        raise MetafsError(f"With {kind}={','.join(used)}: {unknown('key', key, keys)}")
+    return fitted
+
+
+def _plugin_name(kind: str, job: Config, composer: Composer) -> str:
+    return str(job[kind] if kind in job else composer.layered({"experiment": job.get("experiment")})[kind]["name"])
+
+
+def _applies(key: str, job: Config, composer: Composer) -> bool:
+    """A plugin's parameter goes to the jobs whose plugin has it."""
+    kind, dot, parameter = key.partition(".")
+    if not dot or kind not in KINDS:
+        return True
+    entries = registry().entries[kind].get(_plugin_name(kind, job, composer))
+    return not entries or parameter in entries[0].plugin.fields()
+
+
+def _study(name: str, composer: Composer) -> list[Axes]:
+    path = composer.preset("study", name)
+    with plain_errors():
+        study: Any = OmegaConf.to_container(OmegaConf.load(path))
+    lines = study.get("sweeps") if isinstance(study, dict) else None
+    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+        raise MetafsError(f"{path} needs `sweeps`: a list of lines such as 'optimizer=aco,ga classifier=svm'.")
+    return [read_overrides(f"{study.get('all', '')} {line}".split(), sweeping=True)[0] for line in lines]
+
+
+def _narrowed(sweeps: list[Axes], given: Axes) -> list[Axes]:
+    """Values that the study has pick their jobs; new values take the place of the study's."""
+    narrowed = []
+    for sweep in sweeps:
+        changed = dict(sweep)
+        for key, values in given.items():
+            known = [value for other in sweeps for value in other.get(key, ())]
+            if key in sweep:
+                # Parameters written for one plugin mean nothing to another.
+                replaceable = not any(name.startswith(f"{key}.") for name in sweep)
+                changed[key] = [v for v in values if v in sweep[key] or (v not in known and replaceable)]
+            elif not known:
+                changed[key] = values
+        if all(changed.values()):
+            narrowed.append(changed)
+    return narrowed

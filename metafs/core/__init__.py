@@ -1,1 +1,0 @@
-"""Preprocessing, search and validation. Nothing here knows of Hydra, MLflow or plots."""

@@ -1,0 +1,136 @@
+"""Reads survival times and events from a cohort's columns. What could mean two things is asked for, never guessed."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from metafs.api import Bools, Floats
+from metafs.data.messages import listing
+from metafs.errors import MetafsError, unknown
+from metafs.results.predict.matching import ABSENT, positions
+
+_ENDPOINT = r"(os|dfs|pfs|rfs|dss|efs|dmfs|pfi|dfi)"
+_DURATION = re.compile(r"time|days|months|years|weeks|follow ?up|\bfu\b")
+_OF_SURVIVAL = re.compile(rf"surv|death|follow|\bfu\b|futime|last|event|^(time|days|months|years)$|\b{_ENDPOINT}\b")
+_DEATH, _FOLLOW_UP = re.compile(r"death"), re.compile(r"follow|\bfu\b|last")
+_EVENT = re.compile(rf"event|vital|\b(dead|death|died|deceased|alive|censor\w*)\b|^(fustat|status|{_ENDPOINT})$")
+_STATUS_OF_SURVIVAL = re.compile(rf"(surv\w*|\b{_ENDPOINT}) status")
+# Columns in which 1 or yes means that the event happened, and words that turn that around.
+_ONE_IS_EVENT = re.compile(rf"event|dead|death|died|deceased|relapse|recur|progress|^(fustat|status)$|^{_ENDPOINT}\b")
+_REVERSING = re.compile(r"censor|alive|living|free|vital|\bno[nt]?\b")
+_MISSING = {"", "na", "nan", "n/a", "none", "null", "--", "-", "?", "unknown", "not reported", "not available"}
+_WORDS = dict.fromkeys(("dead", "deceased", "died", "death", "event", "relapse", "recurred/progressed"), True)
+_WORDS |= dict.fromkeys(("alive", "living", "censored", "no event", "no death", "no relapse", "diseasefree"), False)
+_FLAGS = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    time: Floats  # NaN for a sample that cannot be used
+    event: Bools
+    time_name: str
+    reading: str  # how the columns were understood
+
+
+def read_followup(table: pd.DataFrame, time: list[str], event: str | None, event_values: list[str]) -> FollowUp:
+    table = table.rename(columns=str)
+    words = {name: re.sub(r"[^a-z0-9]+", " ", name.casefold()).strip() for name in table}
+    times = [_column(table, name) for name in time] or [
+        name for name, text in words.items() if _DURATION.search(text) and _OF_SURVIVAL.search(text)
+    ]
+    if not times:
+        raise MetafsError("No column is evidently a survival time; name the columns with time= and event=.")
+    if len(times) > 1:
+        times = _death_then_follow_up(times, words, named=bool(time))
+    others = {name: text for name, text in words.items() if name not in times}
+    event = _column(table, event) if event else _event_column(others, words[times[0]])
+    codes = np.array([_code(value) for value in table[event]])
+    clocks = [_numbers(table[name], name) for name in times]
+    meant = _event_codes(codes, event, words[event], event_values, clocks[0] if len(clocks) == 2 else None)
+    happened = np.isin(codes, meant)
+    elapsed = np.where(happened, clocks[0], clocks[-1])
+    elapsed[(codes == "") | ~(elapsed >= 0) | np.isinf(elapsed)] = np.nan
+    for kind, rows in (("censored", ~happened & (codes != "")), ("event", happened)):
+        if rows.any() and np.isnan(elapsed[rows]).mean() > 0.8:
+            raise MetafsError(
+                f"Almost no {kind} sample has a time in {listing(times)}. Check event_value=, and give time split "
+                "over two columns as time=DEATH_COLUMN,FOLLOW_UP_COLUMN."
+            )
+    source = times[0] if len(times) == 1 else f"{times[0]} after an event, else {times[1]}"
+    censored = sorted(set(codes.tolist()) - {"", *meant})
+    reading = f"Time is {source}. In {event}, {listing(meant)} is the event"
+    reading += f" and {listing(censored, 5)} is censored." if censored else "."
+    return FollowUp(elapsed, happened, " / ".join(times), reading)
+
+
+def _column(table: pd.DataFrame, name: str) -> str:
+    place = positions([name], list(table))[0]
+    if place == ABSENT:
+        raise unknown("column", name, list(table))
+    return str(table.columns[place])
+
+
+def _death_then_follow_up(times: list[str], words: dict[str, str], named: bool) -> list[str]:
+    for first, second in (times[:2], times[1::-1]):
+        if len(times) == 2 and _DEATH.search(words[first]) and _FOLLOW_UP.search(words[second]):
+            return [first, second]
+    if named and len(times) == 2:
+        return times
+    raise MetafsError(
+        f"Several columns could be the survival time ({listing(times)}); name one with time=COLUMN, or two with "
+        "time=DEATH_COLUMN,FOLLOW_UP_COLUMN."
+    )
+
+
+def _event_column(words: dict[str, str], time: str) -> str:
+    found = [name for name, text in words.items() if _EVENT.search(text) or _STATUS_OF_SURVIVAL.search(text)]
+    found = [name for name in found if not _DURATION.search(words[name])]
+    if len(found) != 1:
+        among = listing(found or list(words))
+        raise MetafsError(f"Which column says whether the event happened? Name it with event=COLUMN ({among}).")
+    if len(set(re.findall(rf"\b{_ENDPOINT}\b", f"{time} {words[found[0]]}"))) > 1:
+        raise MetafsError(f"The time and {found[0]} are of different endpoints. Name both with time= and event=.")
+    return found[0]
+
+
+def _code(value: object) -> str:
+    """A cell as lower-case text, with 1.0 as 1 and every spelling of a missing value as ""."""
+    text = "" if pd.isna(value) else str(value).strip().strip("[]'").casefold()
+    return "" if text in _MISSING else re.sub(r"^(\d+)\.0+$", r"\1", text)
+
+
+def _numbers(column: pd.Series, name: str) -> Floats:
+    cells = pd.Series([_code(value).replace("not applicable", "") for value in column], dtype=object)
+    if cells.str.fullmatch(r"\d*|\d+,\d+").all() and not cells.str.fullmatch(r"\d*|\d+,\d{3}").all():
+        cells = cells.str.replace(",", ".")  # decimal commas, where they cannot be thousands separators
+    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
+    wrong = cells[np.isnan(numbers) & (cells != "")]
+    if len(wrong):
+        raise MetafsError(f"The time column {name} holds '{wrong.iloc[0]}', which is not a number.")
+    return numbers
+
+
+def _event_codes(codes: np.ndarray, name: str, words: str, named: list[str], death: Floats | None) -> list[str]:
+    present = sorted(set(codes.tolist()) - {""})
+    if named:
+        for value in named:
+            if _code(value) not in present:
+                raise unknown(f"value of {name}", value, present)
+        return [_code(value) for value in named]
+    # cBioPortal writes 1:DECEASED and 0:LIVING.
+    meanings = [_WORDS.get(code.split(":")[-1].strip()) for code in present]
+    if None in meanings and death is not None and len(present) == 2:
+        dated = [np.mean(~np.isnan(death[codes == code])) for code in present]
+        meanings = [share > 0 for share in dated] if min(dated) == 0 and max(dated) > 0.5 else meanings
+    if None in meanings and _ONE_IS_EVENT.search(words) and not _REVERSING.search(words) and present != ["1"]:
+        meanings = [_FLAGS.get(code) for code in present]
+    if None in meanings:
+        raise MetafsError(
+            f"The column {name} holds {listing(present, 8)}. Which of them means that the event happened? "
+            "Say so with event_value=VALUE."
+        )
+    if True not in meanings:
+        raise MetafsError(f"The column {name} records no event, so there is no survival to compare.")
+    return [code for code, meaning in zip(present, meanings, strict=True) if meaning]

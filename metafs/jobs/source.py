@@ -1,0 +1,15 @@
+"""The data that a config names."""
+
+from typing import TYPE_CHECKING
+
+import metafs.data
+from metafs.jobs.config import Config
+from metafs.jobs.job import data_keys
+
+if TYPE_CHECKING:
+    from metafs.data import Dataset
+
+
+def load_data(config: Config) -> "Dataset":
+    keys = data_keys(config)
+    return metafs.data.load(keys.pop("dataset"), **keys).for_search()

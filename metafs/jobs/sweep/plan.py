@@ -1,0 +1,64 @@
+"""Sorts a sweep's jobs into finished, pending and impossible ones, before any of them runs."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from metafs.cli.config.composer import Composer
+from metafs.errors import MetafsError
+from metafs.jobs.config import Config
+from metafs.jobs.job import Job, data_keys, fingerprint, job_name, settings_digest
+from metafs.jobs.source import load_data
+from metafs.registry import KINDS, registry
+
+_DIGITS = 12  # of the settings' digest, at the end of a folder's name
+
+
+@dataclass
+class Plan:
+    configs: dict[str, tuple[str, Config]] = field(default_factory=dict)  # by digest: the name and the config
+    finished: list[Job] = field(default_factory=list)
+    pending: list[Job] = field(default_factory=list)
+    failures: list[tuple[str, str]] = field(default_factory=list)  # a job's name and the cause
+
+    def compose(self, choices: list[Config], composer: Composer) -> None:
+        """A mistyped setting refuses the whole sweep; a plugin that failed to load costs only its own jobs."""
+        shared = {key for key in choices[0] if all(key in job and job[key] == choices[0][key] for job in choices)}
+        for chosen in choices:
+            try:
+                config = composer.config(chosen)
+            except MetafsError as error:
+                if not lacks_plugin(chosen):
+                    raise
+                self.failures.append((" ".join(f"{key}={value}" for key, value in chosen.items()), str(error)))
+                continue
+            name = job_name(config, {key: value for key, value in chosen.items() if key not in shared})
+            self.configs.setdefault(settings_digest(config)[:_DIGITS], (name, config))
+
+    def look_up(self, folder: Path, sweep: str, loaded: Callable[..., None]) -> None:
+        """Load each dataset once for its checksum, and see which jobs the folder already holds."""
+        existing = {path.name[-_DIGITS:]: path for path in folder.glob("[!.]*")}
+        by_data: dict[str, list[str]] = {}
+        for digest, (_, config) in self.configs.items():
+            by_data.setdefault(json.dumps(data_keys(config)), []).append(digest)
+        for digests in by_data.values():
+            try:
+                data = load_data(self.configs[digests[0]][1])
+            except (MetafsError, OSError) as error:
+                self.failures += [(self.configs[digest][0], str(error)) for digest in digests]
+                continue
+            loaded(data)
+            for digest in digests:
+                name, config = self.configs[digest]
+                readable = re.sub(r"[^\w.=]+", "-", name, flags=re.ASCII).strip("-.")[:100]
+                place = existing.get(digest, folder / f"{readable}-{digest}")
+                job = Job(config, name, str(place), sweep, fingerprint(config, data.checksum))
+                (self.finished if job.is_finished() else self.pending).append(job)
+
+
+def lacks_plugin(chosen: Config) -> bool:
+    """Whether a chosen plugin is defined twice, or may be one that failed to load."""
+    found = [len(registry().entries[kind].get(str(chosen[kind]), ())) for kind in KINDS if kind in chosen]
+    return any(count > 1 or (count == 0 and registry().failures) for count in found)

@@ -1,0 +1,49 @@
+"""A worker process: runs the jobs that its parent sends, one after another."""
+
+import json
+import traceback
+from functools import lru_cache
+from typing import Any
+
+from metafs.errors import MetafsError
+from metafs.jobs.child import Parent
+from metafs.jobs.job import Job, data_keys
+from metafs.jobs.source import load_data
+from metafs.validation.run import Progress
+
+
+class _Relay(Progress):
+    def __init__(self, parent: Parent) -> None:
+        self.parent = parent
+
+    def say(self, message: str) -> None:
+        self.parent.send({"say": message})
+
+
+@lru_cache(maxsize=1)  # jobs come in the order of their data
+def _data(keys: str) -> Any:
+    return load_data(json.loads(keys))
+
+
+def main() -> None:
+    parent = Parent()
+    # Imported while the parent still reads the data.
+    import sklearn.base  # noqa: F401
+
+    from metafs.jobs.execute import execute
+
+    for message in parent.messages():
+        job, failure = Job(**message["job"]), None
+        try:
+            # A task of an interrupted command may have done it since the sweep looked.
+            if not job.is_finished():
+                execute(job, _data(json.dumps(data_keys(job.config))), message["threads"], _Relay(parent))
+        except (MetafsError, OSError) as error:
+            failure = str(error) + (f"\n{traceback.format_exc()}" if error.__cause__ else "")
+        except Exception as error:
+            failure = f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
+        parent.send({"failure": failure})
+
+
+if __name__ == "__main__":
+    main()

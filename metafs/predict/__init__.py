@@ -1,1 +1,0 @@
-"""The saved panel, and its use on new samples."""

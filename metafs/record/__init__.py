@@ -1,1 +1,0 @@
-"""A run's folder: its one record, from which MLflow and the report are rebuilt."""

@@ -1,0 +1,1 @@
+"""Applies a panel to new samples."""

@@ -1,0 +1,1 @@
+"""What is to be learnt: the task, its target, and the measures that judge predictions."""

@@ -1,0 +1,1 @@
+"""Judges a recipe on samples that it never saw: resampling, nesting and permutations."""
