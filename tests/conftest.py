@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from r_figures import in_r, pytest_addoption  # noqa: F401
+
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
