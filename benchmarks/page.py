@@ -1,4 +1,4 @@
-"""The stored rows, and the tables and plot that docs/speed.md shows of them."""
+"""The stored rows, and the tables and plot that benchmarks/README.md shows of them."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Measure every speed target, and rewrite the tables and the plot of docs/speed.md.
+"""Measure every speed target, and rewrite the tables and the plot of benchmarks/README.md.
 
 python -m benchmarks.speed --peers PEERS/bin/python    everything
 python -m benchmarks.speed knn growth-knn              some rows; the others keep their stored figures
@@ -20,7 +20,7 @@ from metafs.data.catalogue import CATALOGUE
 from metafs.errors import MetafsError
 
 RESULTS = Path(__file__).with_name("speed.json")
-PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
+PAGE = Path(__file__).with_name("README.md")
 
 
 def relieff_rows(options: Options) -> Iterator[Row]:
@@ -71,7 +71,7 @@ def main() -> None:
     results = page.read_results(RESULTS)
     speedups = [row for name in PLOTTED for row in results.get(name, []) if row.unit == "x"]
     if speedups and not arguments.print_only:
-        page.plot(PAGE.with_suffix(".png"), speedups)
+        page.plot(RESULTS.with_suffix(".png"), speedups)
 
 
 if __name__ == "__main__":
