@@ -8,11 +8,13 @@ from unicodedata import normalize
 
 from metafs.errors import MetafsError
 
-ABSENT = frozenset(
-    ["", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "nat", "--", "---", "[not available]", "[unknown]"]
+# In lower case, and without the brackets of TCGA's [Not Available] or the apostrophe of the GDC's '--.
+_ABSENT = frozenset(
+    ["", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "--", "---", "missing", "unknown", "discrepancy"]
+    + [f"not {word}" for word in ("available", "applicable", "reported", "evaluated", "allowed to collect")]
 )
 # These mean "missing" among numbers, but can be classes: a treatment of "none", a receptor that is "-".
-_ABSENT_NUMBER = ABSENT | {"none", "-", "."}
+_ABSENT_NUMBER = frozenset(["none", "-", "."])
 PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"{PLAIN_NUMBER}|[+-]?inf(?:inity)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:[, '][0-9]{3})+(?:\.[0-9]*)?")
@@ -22,13 +24,13 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 
 def to_number(text: str, decimal: str | None = None) -> float | None:
     """NaN for a missing value and None for a word. Thousands separators count only if the decimal mark is known."""
-    if text[:1].isalpha() and text[0] not in "nNiI":  # most names, quickly
+    if text[:1].isalpha() and text[0] not in "nNiImMuUdD":  # most names, quickly
         return None
     if not text.isascii():
         text = normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
-    text = text.strip().lower()
-    if text in _ABSENT_NUMBER:
+    if is_absent_number(text):
         return math.nan
+    text = text.strip().lower()
     if decimal == "comma":
         text = text.translate(_SWAP_MARKS)
     if _NUMBER.fullmatch(text):
@@ -46,7 +48,14 @@ def to_text(value: Any) -> str:
 
 
 def is_absent(text: str) -> bool:
-    return text.strip().lower() in ABSENT
+    """Whether a cell of any kind says that its value is missing."""
+    # pandas writes NaT for a missing date, but NAT is normal tissue adjacent to a tumour.
+    return text == "NaT" or text.strip().lower().strip("[]'").replace("not_", "not ") in _ABSENT
+
+
+def is_absent_number(text: str) -> bool:
+    """As `is_absent`, in a column that should hold numbers or an event's codes."""
+    return is_absent(text) or text.strip().lower() in _ABSENT_NUMBER
 
 
 def decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str | None:

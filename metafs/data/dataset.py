@@ -32,6 +32,7 @@ class Dataset:
     cohort: str | None = None  # shared by datasets of the same patients
     label: str | None = None  # the column of `annotations` that y came from
     scale: Scale = "logged"  # decided once for the file, without labels
+    file_digest: str | None = None  # of the source files' bytes, however they are read; None for data from memory
 
     @cached_property
     def checksum(self) -> str:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from metafs.api import Floats
 from metafs.data import vocabulary
 from metafs.data.cells import is_absent, to_number
+from metafs.data.keys import TextOrNames, as_names
 from metafs.data.messages import listing
-from metafs.data.options import Names, as_names, find, folded
+from metafs.data.options import find, folded
 from metafs.data.study import Study, numbered
 from metafs.errors import MetafsError
 
@@ -79,7 +80,7 @@ def refuse_continuous(name: str, y: list[str]) -> None:
         )
 
 
-def wanted_classes(classes: Names, y: list[str]) -> set[str]:
+def wanted_classes(classes: TextOrNames, y: list[str]) -> set[str]:
     known = sorted(set(y) - {""})
     whole = isinstance(classes, str) and folded(classes) in map(folded, known)  # a class may have a comma in it
     names = map(_tidy, [str(classes)] if whole else as_names(classes))

@@ -91,14 +91,14 @@ def genes_in_rows(grid: Grid, options: Options, is_text: NDArray[np.bool_], fiel
 def _find_fields(
     names: list[str], values: Floats, is_field: NDArray[np.bool_], options: Options
 ) -> tuple[NDArray[np.bool_], list[str]]:
-    given = {folded(name) for name in (*options.named_columns, *options.exclude)}
-    included = {folded(name) for name in options.include}
+    given = {folded(name) for name in (*options.named_columns, *(options.exclude or ()))}
+    included = {folded(name) for name in options.include or ()}
     is_gene = {index for index, name in enumerate(names) if name in options.expected_genes}
     if given or included:
         keys = [folded(name) for name in names]
         is_gene.update(index for index, key in enumerate(keys) if key in included)
         is_field[list(is_gene)] = False
-        exact = {*options.named_columns, *options.exclude}.intersection(names)
+        exact = {*options.named_columns, *(options.exclude or ())}.intersection(names)
         given -= set(map(folded, exact))
         is_field |= [name in exact or key in given for name, key in zip(names, keys, strict=True)]
     else:

@@ -13,105 +13,64 @@ from metafs.data import labels, vocabulary
 from metafs.data.cells import is_absent, to_number, to_text
 from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
+from metafs.data.keys import DataKeys, TextOrNames
 from metafs.data.messages import about, counted, listing
-from metafs.data.options import Names, Options, as_names, find, folded
+from metafs.data.options import Options, find, folded
 from metafs.data.scale import detect_scale
 from metafs.data.sheet import join
-from metafs.data.sources import Source, read_platform, read_sheet, resolve
+from metafs.data.sources import Source, digest_of_files, read_platform, read_sheet, resolve
 from metafs.data.study import Study, distinct, numbered
 from metafs.errors import MetafsError
 
 
-def load(
-    source: Any,
-    *,
-    label: str | int | None = None,
-    samples: Any = None,
-    group: str | int | None = None,
-    exclude: Names = None,
-    classes: Names = None,
-    platform: Any = None,
-    include: Names = None,
-    genes_in: str | None = None,
-    sheet: str | int | None = None,
-    layer: str | None = None,
-    decimal: str | None = None,
-) -> Dataset:
+def load(source: Any, **keys: Any) -> Dataset:
     """Labelled samples from a catalogue name, a GEO accession, a path, a DataFrame or an AnnData.
 
-    Args:
-        label: the column of classes; by default the one plausible column.
-        samples: a sample sheet, a CLS file or a series matrix that describes the samples.
-        group: the column that ties samples together; by default an evident patient column. "none" for no column.
-        exclude: columns that are not genes.
-        classes: the classes to keep.
-        platform: a GEO platform (file or accession), or a table of probes and symbols.
-        include: columns that are genes, though they look clinical.
-        genes_in: "rows" or "columns", where the table leaves doubt.
-        sheet: the name or number of a workbook's sheet.
-        layer: an AnnData layer or "raw", or the variable of a MATLAB file that is the matrix.
-        decimal: "point" or "comma", where the numbers leave doubt.
+    The keywords are the command's data keys, such as `label` and `samples`; `metafs.data.keys.DataKeys` lists them.
     """
-    reading = _options(label, group, exclude, include, genes_in, sheet, layer, decimal)
-    return _load(source, reading, samples, classes, platform, labelled=True)
+    return _load(source, _options(keys), labelled=True)
 
 
-def load_cohort(
-    source: Any,
-    *,
-    genes: Iterable[str] | None = None,
-    samples: Any = None,
-    classes: Names = None,
-    platform: Any = None,
-    **keywords: Any,
-) -> Dataset:
+def load_cohort(source: Any, *, genes: Iterable[str] | None = None, **keys: Any) -> Dataset:
     """As `load`, for samples that need no labels: none is dropped, and `y` is "" where there is no label.
 
     `genes` are identifiers that the caller expects. They settle the orientation, and are genes whatever their names.
     """
     expected = [] if genes is None else [str(gene) for gene in genes]
     unnumbered = (re.sub(r"#\d+$", "", gene) for gene in expected)
-    reading = replace(_options(**keywords), expected_genes={*expected, *unnumbered})
-    return _load(source, reading, samples, classes, platform, labelled=False)
+    options = _options(keys)
+    options.expected_genes = frozenset([*expected, *unnumbered])
+    return _load(source, options, labelled=False)
 
 
-def _options(
-    label: Any = None,
-    group: Any = None,
-    exclude: Names = None,
-    include: Names = None,
-    genes_in: Any = None,
-    sheet: Any = None,
-    layer: Any = None,
-    decimal: Any = None,
-) -> Options:
-    label, group, genes_in, sheet, layer, decimal = (
-        to_text(value) or None for value in (label, group, genes_in, sheet, layer, decimal)
-    )
-    return Options(label, group, as_names(exclude), as_names(include), genes_in, sheet, layer, decimal)
+def _options(keys: dict[str, Any]) -> Options:
+    return Options(**vars(DataKeys.from_values(keys)))
 
 
-def _load(given: Any, options: Options, samples: Any, classes: Names, platform: Any, labelled: bool) -> Dataset:
+def _load(given: Any, options: Options, labelled: bool) -> Dataset:
     source = resolve(given)
-    samples = source.classes_beside if samples is None else samples
+    samples = source.classes_beside if options.samples is None else options.samples
     sheet = None if samples is None else read_sheet(samples)
+    if sheet:
+        options.expected_samples = frozenset(sheet.keys)
     with about(source.title):
-        study = source.read(replace(options, expected_samples=sheet.keys if sheet else ()))
+        study = source.read(options)
         listed = join(study, sheet) if sheet else [True] * len(study.X)
         _name_everything(study)
         _check_values(study)
         _exclude(study, options)
-        label, y = _labels(study, options, classes, labelled)
+        label, y = _labels(study, options, labelled)
         _remove_recodings(study, y, options)
-        y = _select_samples(study, y, listed, classes, labelled)
-    if platform is not None:
-        symbols = read_platform(platform, dict.fromkeys(study.genes))
+        y = _select_samples(study, y, listed, options.classes, labelled)
+    if options.platform is not None:
+        symbols = read_platform(options.platform, dict.fromkeys(study.genes))
         study.symbols = [symbols.get(gene, "") for gene in study.genes]
         study.notes.append(f"The platform gives symbols for {sum(map(bool, study.symbols)):,} of the probes.")
     if source.entry and source.entry.codes:
         study.notes.append(f"Going by their sizes and customary order, the classes are {source.entry.codes}.")
     with about(source.title):
         data = _dataset(source, study, label, y, options.group)
+        data = replace(data, file_digest=digest_of_files(source.content, samples, options.platform))
         try:
             if labelled:
                 data.searchable_samples()
@@ -149,18 +108,18 @@ def _exclude(study: Study, options: Options) -> None:
         return
     genes = distinct(study.genes)
     known = dict.fromkeys([*study.fields, *genes])
-    for name in options.include:
+    for name in options.include or ():
         find(name, known, "column in include=")
     names = {
         find(name, known, "column in exclude=")
-        for name in options.exclude
+        for name in options.exclude or ()
         if not vocabulary.is_sample_id(name) or name in known
     }
     leaving = [index for index, gene in enumerate(genes) if gene in names or study.genes[index] in names]
     _to_fields(study, leaving, "Excluded")
 
 
-def _labels(study: Study, options: Options, classes: Names, required: bool) -> tuple[str | None, list[str]]:
+def _labels(study: Study, options: Options, required: bool) -> tuple[str | None, list[str]]:
     if options.label is not None:
         if folded(options.label) not in map(folded, study.fields) and options.label in study.genes:
             _to_fields(study, [study.genes.index(options.label)], "The label, not a gene")
@@ -171,7 +130,7 @@ def _labels(study: Study, options: Options, classes: Names, required: bool) -> t
             column = labels.choose_label(study)
             labels.refuse_continuous(column, labels.class_names(study.fields[column]))
         except MetafsError as error:
-            if required or as_names(classes):
+            if required or options.classes:
                 raise
             study.notes.append(f"The samples are taken as unlabelled: {error}")
             return None, [""] * len(study.X)
@@ -196,7 +155,7 @@ def _to_fields(study: Study, columns: list[int], reason: str) -> None:
         raise MetafsError(f"no genes are left. {study.notes[-1]}")
 
 
-def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Names, drop: bool) -> list[str]:
+def _select_samples(study: Study, y: list[str], listed: list[bool], classes: TextOrNames, drop: bool) -> list[str]:
     wanted = labels.wanted_classes(classes, y) or set(y)
     keep = np.ones(len(y), dtype=bool)
     names = np.array(study.samples)

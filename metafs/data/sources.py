@@ -1,5 +1,6 @@
 """Sends a name, a path or an object to its reader. Readers are imported on use, as some are slow to import."""
 
+import hashlib
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -99,6 +100,22 @@ def resolve(source: Any) -> Source:
         named = suffix_of(path) in (".arff", ".mat") and path.stat().st_size < 2**24
         entry = next((e for e in CATALOGUE.values() if named and e.cohort and has_checksum(path, e.checksum)), None)
     return Source(Path(path.stem).stem if path.suffix.lower() in COMPRESSED else path.stem, str(path), path, entry)
+
+
+def digest_of_files(*sources: Any) -> str | None:
+    """One checksum over the bytes of the files among `sources`; None if any source is a table in memory."""
+    given = [source for source in sources if source is not None]
+    if not all(isinstance(source, str | Path) for source in given):
+        return None
+    digest = hashlib.sha256()
+    for source in given:
+        path = Path(os.path.expanduser(source))
+        if not path.is_file():  # a platform's accession
+            digest.update(str(source).upper().encode())
+            continue
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def read_sheet(source: Any) -> Sheet:

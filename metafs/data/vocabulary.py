@@ -2,6 +2,8 @@
 
 import re
 
+from metafs.data.barcodes import tcga_barcode
+
 _TOKEN = re.compile(r"[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+(?![a-z])|[A-Z0-9][a-z0-9]*")
 
 
@@ -62,7 +64,7 @@ _ABOUT_GENE = _words(
 _NOT_A_SAMPLE = re.compile(r"detection|p[-_. ]?val|(?:^|[-_. ])calls?(?:$|[-_. ])|nbeads|bead_std", re.IGNORECASE)
 _TALLY = re.compile(r"__\w+|N_(?:unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|[Ss]um")
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|.*_at$|ILMN_\d|A_\d\d_P|[NX][MR]_\d|cg\d{8}|(?:hsa-|mmu-)?(?:mi[Rr]|let)-")
-_SAMPLE_ID = re.compile(r"GSM\d|TCGA[-.]|[SED]RR\d|GTEX[-.]|(?i:sample|patient)[-_ .]?\d")
+_SAMPLE_ID = re.compile(r"GSM\d|[SED]RR\d|GTEX[-.]|(?i:sample|patient)[-_ .]?\d")
 
 
 def tokens(name: str) -> list[str]:
@@ -150,4 +152,6 @@ def describes_genes(name: str) -> bool:
 def gene_likeness(names: list[str]) -> float:
     """From 1, if all are spelled like known kinds of gene identifier, to -1, if like sample identifiers."""
     some = names[:: len(names) // 200 + 1]
-    return sum(bool(_GENE_ID.match(name)) - bool(_SAMPLE_ID.match(name)) for name in some) / max(len(some), 1)
+    like_genes = sum(bool(_GENE_ID.match(name)) for name in some)
+    like_samples = sum(bool(_SAMPLE_ID.match(name) or tcga_barcode(name)) for name in some)
+    return (like_genes - like_samples) / max(len(some), 1)

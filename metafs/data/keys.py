@@ -1,0 +1,73 @@
+"""The keys that say how to read a source. They are the same on the command line, in a config and in Python.
+
+`--help` reads this module, so it imports neither pandas nor a reader.
+"""
+
+import os
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from metafs.api.plugin import Parameters
+from metafs.data.cells import to_text
+
+
+def as_names(names: Any) -> list[str]:
+    """From a list, or from one string with commas."""
+    if isinstance(names, str):
+        names = names.split(",")
+    elif not isinstance(names, Iterable):
+        names = [names]
+    return [text for name in names if (text := to_text(name))]
+
+
+def _one_name(value: Any) -> str | None:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        raise ValueError("it should be one name")
+    return to_text(value) or None
+
+
+def _several_names(value: Any) -> list[str] | None:
+    return as_names(value) or None
+
+
+def _text_or_names(value: Any) -> str | list[str] | None:
+    """A string stays whole, as one class may have a comma in its name."""
+    return value if isinstance(value, str) else _several_names(value)
+
+
+def _path_or_table(value: Any) -> Any:
+    if value is None or hasattr(value, "iloc"):
+        return value
+    if not isinstance(value, str | int | os.PathLike):
+        raise ValueError("it should be a path or a DataFrame")
+    return str(value)
+
+
+Name = Annotated[str | None, BeforeValidator(_one_name)]
+Names = Annotated[list[str] | None, BeforeValidator(_several_names)]
+TextOrNames = Annotated[str | list[str] | None, BeforeValidator(_text_or_names)]
+PathOrTable = Annotated[Any, AfterValidator(_path_or_table)]
+
+LISTS = ("exclude", "include", "classes")  # keys whose commas separate names
+PATHS = ("dataset", "samples", "platform")  # keys that may name a file
+
+
+class DataKeys(Parameters):
+    """`dataset`, and the keywords of `metafs.load`."""
+
+    dataset: str = Field("colon", min_length=1, description="a catalogue name, a GEO accession or a path")
+    label: Name = Field(None, description="the class column; null takes the one plausible column")
+    samples: PathOrTable = Field(None, description="a sample sheet, a CLS file or a series matrix")
+    group: Name = Field(None, description="the column that ties samples together; none for no column")
+    classes: TextOrNames = Field(None, description="the classes to keep, as in a,b")
+    exclude: Names = Field(None, description="columns that are not genes")
+    include: Names = Field(None, description="columns that are genes, though they look clinical")
+    platform: PathOrTable = Field(None, description="a GEO platform, or a table of probes and symbols")
+    genes_in: Literal["rows", "columns"] | None = Field(
+        None, description="rows or columns, where the table leaves doubt"
+    )
+    sheet: Name = Field(None, description="the name or number of a workbook's sheet")
+    layer: Name = Field(None, description="an AnnData layer, or the matrix variable of a MATLAB file")
+    decimal: Literal["point", "comma"] | None = Field(None, description="point or comma, where the numbers leave doubt")
