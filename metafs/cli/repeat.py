@@ -8,9 +8,10 @@ from metafs.cli.run import run
 from metafs.cli.terminal import Parser, say, short, warn
 from metafs.errors import MetafsError
 from metafs.jobs.config import PATHS, validated
-from metafs.jobs.job import Job, versions
+from metafs.jobs.job import Job, plugin_names
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.results.folder import RESULT, read_result
+from metafs.results.versions import versions
 
 _FINDINGS = ("genes", "search", "heldout", "gene_frequency", "runs", "folds")
 
@@ -28,7 +29,7 @@ def main(argv: list[str]) -> int:
         if key not in (*PATHS, "n_jobs"):
             raise MetafsError(f"A repeat cannot change {key}; it takes hydra.run.dir, n_jobs and moved files' paths.")
     config, composer = validated(earlier["config"] | chosen), Composer(hydra_overrides)
-    for name, now in versions(config).items():
+    for name, now in versions(plugin_names(config)).items():
         if earlier["versions"].get(name) != now:
             warn(f"{name} was {earlier['versions'].get(name)} and is now {now}.")
     job = Job(config, earlier["name"], str(composer.folder("hydra.run.dir", chosen)))

@@ -1,15 +1,14 @@
 """`--help`, `--version` and `--cfg`."""
 
 import json
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, get_args
 
 from metafs.api.plugin import Parameters
 from metafs.cli.terminal import heading, say, table
 from metafs.jobs.config import CONF, SECTIONS, Config, DataKeys, Resources, defaults
-from metafs.jobs.job import DISTRIBUTION
 from metafs.registry import registry
 from metafs.search.recipe import DEFAULT_PLUGINS, Settings
+from metafs.version import version
 
 if TYPE_CHECKING:
     from metafs.cli.config.composer import Composer
@@ -54,7 +53,7 @@ def show_help() -> int:
 
 
 def show_version() -> int:
-    say(f"metafs {version(DISTRIBUTION)}")
+    say(f"metafs {version()}")
     return 0
 
 

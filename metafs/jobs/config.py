@@ -1,19 +1,20 @@
-"""The keys of a config that the core does not define, and the check of a whole config."""
+"""From the keys that a user sets to a whole, validated config. The command and `metafs.run` share all of this."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import yaml
 from pydantic import field_validator
 
 from metafs.api import Field
-from metafs.api.plugin import Parameters
+from metafs.api.plugin import Parameters, Plugin
 from metafs.data.catalogue import CATALOGUE
-from metafs.errors import unknown
-from metafs.registry import KINDS
+from metafs.errors import MetafsError, unknown
+from metafs.registry import KINDS, registry
 from metafs.search.preprocess import Preprocess
-from metafs.search.recipe import Recipe, Settings, Validation
+from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings, Validation
 
 Config: TypeAlias = dict[str, Any]
 
@@ -30,7 +31,7 @@ SECTIONS: dict[str, type[Parameters]] = {"preprocess": Preprocess, "validation":
 class DataKeys(Parameters):
     """`dataset` and the keywords of `metafs.load`, which is too slow to import for `--help`."""
 
-    dataset: str = Field("colon", min_length=1, description="a catalogue name, a GEO accession or a path")
+    dataset: str | None = Field("colon", min_length=1, description="a catalogue name, a GEO accession or a path")
     label: str | int | None = Field(None, description="the class column; null takes the one plausible column")
     samples: str | None = Field(None, description="a sample sheet or CLS file")
     group: str | int | None = Field(None, description="the column that ties samples together; none for no column")
@@ -82,6 +83,128 @@ def validated(config: Mapping[str, Any]) -> Config:
         **{key: _located(data[key]) for key in PATHS},
         **{key: config.get(key) for key in PRESETS},
     }
+
+
+def config_from_keys(keys: Mapping[str, Any]) -> Config:
+    """The config that the command makes of the same keys, without Hydra.
+
+    A plugin or a section may also be given as a mapping, and a plugin as itself. One that is not installed stays in
+    the config as that object, which `Recipe.from_config` takes.
+    """
+    uninstalled = {kind: keys[kind] for kind in KINDS if _is_uninstalled(kind, keys.get(kind))}
+    chosen = flattened({key: _plain(value) for key, value in keys.items() if key not in uninstalled})
+    for key in chosen:
+        check_key(key, chosen)
+        if key.partition(".")[0] in uninstalled:
+            raise MetafsError(f"{key} cannot be set beside a ready plugin. Give it when you make the plugin.")
+    if chosen.get("study") is not None:
+        raise MetafsError("study belongs to a sweep: python -m metafs -m study=NAME")
+    files = [CONF / "config.yaml"]
+    if chosen.get("experiment") is not None:
+        files.append(preset_file("experiment", chosen["experiment"]))
+    presets = [yaml.safe_load(file.read_bytes()) for file in files]
+    names = dict(DEFAULT_PLUGINS)
+    for preset in presets:
+        for option in preset.pop("defaults", []):
+            if isinstance(option, dict):
+                names |= {group.removeprefix("override /"): name for group, name in option.items()}
+    config = base_config()
+    for kind in KINDS:
+        config[kind] = plugin_config(registry().find(kind, str(chosen.get(kind, names[kind]))).plugin)
+    for preset in presets:
+        config = _merged(config, preset)
+    for kind in uninstalled:
+        config[kind] = {}  # so that a preset's `when` does not take it for the plugin that it replaces
+    return validated(with_keys(config, chosen) | uninstalled) | uninstalled
+
+
+def base_config() -> Config:
+    """The default of every key but the plugins'."""
+    sections = {name: defaults(section) for name, section in SECTIONS.items()}
+    return sections | defaults(Settings) | defaults(DataKeys) | defaults(Resources)
+
+
+def plugin_config(plugin: type[Plugin]) -> Config:
+    """A plugin's name and defaults. A default that YAML cannot hold is left to the plugin."""
+    plain = str | int | float | list | tuple | None
+    return {"name": plugin.name} | {key: value for key, value in defaults(plugin).items() if isinstance(value, plain)}
+
+
+def with_keys(composed: Config, chosen: Mapping[str, Any]) -> Config:
+    """The defaults and preset, then those settings under the preset's `when` that apply, then the chosen keys."""
+    config = {key: value for key, value in composed.items() if key not in ("when", "hydra")}
+    facts = {f"{key}={value}" for key, value in flattened(config).items()}
+    for condition, settings in composed.get("when", {}).items():
+        if condition in facts:
+            config = _merged(config, settings)
+    for key, value in chosen.items():
+        section, dot, name = key.partition(".")
+        if dot:
+            config = _merged(config, {section: {name: value}})
+        elif key == "validation":
+            config = _merged(config, {key: {"name": "none" if value is None else value}})
+        elif key not in KINDS:
+            config[key] = value
+    return config
+
+
+def preset_file(group: str, name: object, folders: Sequence[Path] = (CONF,)) -> Path:
+    """The file of an experiment or a study, from the first of the folders that has it."""
+    files = {file.stem: file for folder in reversed(folders) for file in sorted((folder / group).glob("*.yaml"))}
+    if str(name) not in files:
+        raise unknown(group, name, files)
+    return files[str(name)]
+
+
+def check_key(key: str, chosen: Mapping[str, Any]) -> None:
+    """Refuse an unknown key or plugin. This needs neither Hydra nor the data, so the answer comes at once."""
+    head, dot, _ = key.partition(".")
+    if head not in top_level_keys():
+        # `ants=20` most likely lacks its group.
+        for group in (*KINDS, *SECTIONS):
+            if f"{group}.{key}" in _keys_of(group):
+                raise MetafsError(f"Unknown key '{key}'. Did you mean '{group}.{key}'?")
+        raise unknown("key", key, top_level_keys())
+    plugin = str(chosen.get(head, ""))
+    if head in KINDS and plugin.isidentifier():
+        registry().find(head, plugin)
+    names_a_parameter = bool(dot) or key == "preprocess"
+    if names_a_parameter and key not in _keys_of(head):
+        raise unknown("key", key, _keys_of(head, plugin) or [head])
+
+
+def _keys_of(group: str, plugin: str = "") -> list[str]:
+    """The parameters of a section, of the named plugin, or else of all plugins of a kind."""
+    if group in SECTIONS:
+        owners = [SECTIONS[group]]
+    else:
+        entries = registry().entries.get(group, {})
+        names = [plugin] if plugin in entries else list(entries)
+        owners = [entry.plugin for name in names for entry in entries[name]]
+    return list(dict.fromkeys(f"{group}.{name}" for owner in owners for name in owner.fields() if name != "name"))
+
+
+def _is_uninstalled(kind: str, choice: object) -> bool:
+    if not isinstance(choice, KINDS[kind][0]):
+        return False
+    return all(entry.plugin is not type(choice) for entry in registry().entries[kind].get(choice.name, []))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Plugin):
+        return {"name": value.name, **value.values()}
+    if isinstance(value, Parameters):
+        return value.values()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _merged(config: Config, settings: Mapping[str, Any]) -> Config:
+    merged = dict(config)
+    for key, value in settings.items():
+        merged[key] = config.get(key, {}) | value if isinstance(value, dict) else value
+    return merged
 
 
 def flattened(config: Mapping[str, Any]) -> Config:

@@ -13,13 +13,14 @@ from numba.core import event
 from metafs.data.dataset import Dataset
 from metafs.errors import MetafsError
 from metafs.jobs.config import Config
-from metafs.jobs.job import Job, fingerprint, versions
+from metafs.jobs.job import Job, fingerprint, plugin_names
 from metafs.results.convergence import convergence_png
 from metafs.results.folder import FORMAT, RESULT
 from metafs.results.panel import PANEL, panel_text
 from metafs.results.result import describe
 from metafs.results.saving import save_run
 from metafs.results.tables import panel_csv, predictions_csv
+from metafs.results.versions import versions
 from metafs.search.recipe import Recipe, Validation
 from metafs.validation.run import Progress, analyse
 
@@ -42,7 +43,7 @@ def execute(job: Job, data: Dataset, n_jobs: int, progress: Progress) -> dict[st
         "seconds": round(time.perf_counter() - started, 3),
         "fingerprint": mark,
         "config": config,
-        "versions": versions(config),
+        "versions": versions(plugin_names(config)),
         **describe(analysis, data),
     }
     files: dict[str, str | bytes] = {

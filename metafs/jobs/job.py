@@ -1,23 +1,18 @@
 """A job: its config, its name, and what decides whether an earlier result can stand for it."""
 
 import json
-import platform
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from metafs.errors import MetafsError
 from metafs.jobs.config import PRESETS, Config, DataKeys, pick
-from metafs.registry import KINDS, registry
+from metafs.registry import KINDS
 from metafs.results.folder import read_result
+from metafs.results.versions import versions
 
-DISTRIBUTION = "metafs-genes"
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "hydra-core")
 _ALWAYS_NAMED = ("optimizer", "classifier", "dataset", "study", "n_jobs")
 
 
@@ -39,7 +34,7 @@ class Job:
 
 def job_name(config: Config, chosen: Mapping[str, Any]) -> str:
     """The method and the data, then the other keys that were typed."""
-    words = [config["optimizer"]["name"], config["classifier"]["name"], Path(config["dataset"]).name]
+    words = [config["optimizer"]["name"], config["classifier"]["name"], Path(config["dataset"] or "").name]
     for key, value in chosen.items():
         if key not in _ALWAYS_NAMED and value is not None:
             shown = ",".join(map(str, value)) if isinstance(value, list) else Path(str(value)).name
@@ -57,29 +52,12 @@ def settings_digest(config: Config) -> str:
 
 
 def fingerprint(config: Config, checksum: str) -> str:
-    """Changes with the settings, the data, the version of metafs and the code of the four plugins."""
-    plugins = [_plugin_version(kind, config[kind]["name"]) for kind in KINDS]
-    return _digest([settings_digest(config), checksum, _library_versions()["metafs"], plugins])
+    """Changes with the settings, the data, and the code of metafs, its libraries and the four plugins."""
+    return _digest([settings_digest(config), checksum, versions(plugin_names(config))])
 
 
-def versions(config: Config) -> dict[str, str]:
-    return _library_versions() | {kind: _plugin_version(kind, config[kind]["name"]) for kind in KINDS}
-
-
-@cache
-def _library_versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in _LIBRARIES}
-    return {"metafs": version(DISTRIBUTION), "python": platform.python_version(), **libraries}
-
-
-@cache
-def _plugin_version(kind: str, name: str) -> str:
-    """With a digest of its source, because an author edits a plugin without raising its version."""
-    entry = registry().find(kind, name)
-    modules = [base.__module__ for base in entry.plugin.__mro__ if not base.__module__.startswith("metafs.")]
-    files = [getattr(sys.modules.get(module), "__file__", None) for module in modules if module != "abc"]
-    source = b"".join(Path(file).read_bytes() for file in files if file and Path(file).is_file())
-    return f"{entry.origin} (source {sha256(source).hexdigest()[:8]})"
+def plugin_names(config: Config) -> dict[str, str]:
+    return {kind: config[kind]["name"] for kind in KINDS}
 
 
 def _digest(values: object) -> str:

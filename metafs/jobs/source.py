@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import metafs.data
+from metafs.errors import MetafsError
 from metafs.jobs.config import Config
 from metafs.jobs.job import data_keys
 
@@ -12,4 +13,6 @@ if TYPE_CHECKING:
 
 def load_data(config: Config) -> "Dataset":
     keys = data_keys(config)
+    if keys["dataset"] is None:
+        raise MetafsError("Name the data with dataset=: a catalogue name, a GEO accession or a path.")
     return metafs.data.load(keys.pop("dataset"), **keys).for_search()

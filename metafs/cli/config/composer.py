@@ -14,10 +14,20 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from metafs.errors import MetafsError, unknown
-from metafs.jobs.config import CONF, SECTIONS, Config, DataKeys, Resources, defaults, flattened, pick, validated
+from metafs.errors import MetafsError
+from metafs.jobs.config import (
+    CONF,
+    Config,
+    Resources,
+    base_config,
+    pick,
+    plugin_config,
+    preset_file,
+    validated,
+    with_keys,
+)
 from metafs.registry import KINDS, registry
-from metafs.search.recipe import DEFAULT_PLUGINS, Settings
+from metafs.search.recipe import DEFAULT_PLUGINS
 
 
 class Composer:
@@ -36,25 +46,14 @@ class Composer:
 
     def preset(self, group: str, name: object) -> Path:
         """The file of an experiment or a study."""
-        files = {file.stem: file for folder in self.folders[::-1] for file in sorted((folder / group).glob("*.yaml"))}
-        if str(name) not in files:
-            raise unknown(group, name, files)
-        return files[str(name)]
+        return preset_file(group, name, self.folders)
 
     def layered(self, chosen: Mapping[str, Any]) -> Config:
         """The config for these keys, not yet validated."""
         options = self._options(chosen)
         if options not in self._plain:
-            self._plain[options] = self._with_preset(self.compose(options))
-        config = deepcopy(self._plain[options])
-        for key, value in chosen.items():
-            section, dot, name = key.partition(".")
-            if dot:
-                config[section][name] = value
-            elif key == "validation":
-                config[key]["name"] = "none" if value is None else value
-            elif key not in KINDS:
-                config[key] = value
+            self._plain[options] = _plain(self.compose(options))
+        config = with_keys(self._plain[options], chosen)
         if "${" not in repr(config):
             return config
         with plain_errors():
@@ -92,17 +91,6 @@ class Composer:
             options.append(f"experiment={self.preset('experiment', chosen['experiment']).stem}")
         return tuple(options)
 
-    def _with_preset(self, composed: DictConfig) -> Config:
-        """A preset's `when` holds settings that apply with one plugin only."""
-        config = _plain(composed)
-        del config["hydra"]
-        conditional = config.pop("when", {})
-        facts = {f"{key}={value}" for key, value in flattened(config).items()}
-        for settings in (settings for condition, settings in conditional.items() if condition in facts):
-            for key, value in settings.items():
-                config[key] = config.get(key, {}) | value if isinstance(value, dict) else value
-        return config
-
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
@@ -124,15 +112,6 @@ def _register_options() -> None:
     store = ConfigStore.instance()
     for kind, entries in registry().entries.items():
         for name, (entry, *_) in entries.items():
-            store.store(name, {"name": name} | _yaml_values(defaults(entry.plugin)), group=kind)
-    base = {
-        "defaults": [*({kind: name} for kind, name in DEFAULT_PLUGINS.items()), "_self_"],
-        **{section: defaults(parameters) for section, parameters in SECTIONS.items()},
-        **(defaults(Settings) | defaults(DataKeys) | defaults(Resources)),
-    }
-    store.store("base", base)
-
-
-def _yaml_values(values: Config) -> Config:
-    """A default that YAML cannot hold is left to the plugin."""
-    return {key: value for key, value in values.items() if isinstance(value, str | int | float | list | tuple | None)}
+            store.store(name, plugin_config(entry.plugin), group=kind)
+    options = [{kind: name} for kind, name in DEFAULT_PLUGINS.items()]
+    store.store("base", {"defaults": [*options, "_self_"], **base_config()})
