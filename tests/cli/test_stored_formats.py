@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from metafs.results.folder import read_result
 
@@ -16,7 +17,9 @@ def test_a_run_of_format_1_is_reported_used_and_tracked(work, metafs):
     assert all(gene in (run / "report.html").read_text() for gene in result["genes"])
 
     assert metafs("predict", "stored", "stored/study.csv", "out=classes.csv")[0] == 0
-    assert set(pd.read_csv("classes.csv")["predicted"]) == {"normal", "tumour"}
+    answers = pd.read_csv("classes.csv")
+    assert answers.loc[answers["predicted"] == "normal", "sample"].tolist() == ["S1", "S3", "S7", "S8", "S11"]
+    assert answers["score_tumour"][:3].tolist() == pytest.approx([0.02682221795, -0.03248789026, 0.03570028019])
 
     assert work.command("track", "stored")[0] == 0
     (tracked,) = work.tracked()

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -125,12 +124,6 @@ def test_a_bad_panel_is_refused(simulate, train, predict, tmp_path, change, mess
     (tmp_path / PANEL).write_text(json.dumps(json.loads((tmp_path / PANEL).read_text()) | change))
     with pytest.raises(MetafsError, match=message):
         predict(simulate(TWO, 1))
-
-
-def test_a_panel_of_format_1_still_gives_its_answers():
-    panel = read_panel(Path(__file__).with_name("panel_format_1.json"))
-    assert panel.drift() is None
-    assert panel.classify(panel.scaled(np.array([[9.0, 5.0], [5.0, 9.0]])))[0].tolist() == [0, 1]
 
 
 def test_the_command_line(simulate, train, predict, tmp_path, capsys):
