@@ -1,55 +1,73 @@
-"""The command lines of predict and explain: paths first, then key=value. A value is taken as typed."""
+"""The `key=value` words of every command. Text is taken as typed, so paths and names need only the shell's quotes."""
 
-import gzip
 import os
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar, get_args, get_origin
+
+from pydantic.fields import FieldInfo
 
 from metafs.api.plugin import Parameters
+from metafs.data.keys import PATHS, DataKeys
 from metafs.errors import MetafsError, unknown
-from metafs.jobs.config import LISTS, DataKeys, pick
+from metafs.text import items, read_text, split_names  # noqa: F401
 
 _Keys = TypeVar("_Keys", bound=Parameters)
-_ASSIGNMENT = re.compile(r"(?:--)?([A-Za-z_][\w.]*)=(.*)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"(?:--|\+{1,2})?([A-Za-z_][\w./@-]*)=(.*)", re.DOTALL)
+QUOTED = r"""'[^']*'|"[^"]*\""""
 DATA_KEYS = [key for key in DataKeys.fields() if key != "dataset"]
 
 
-def read_keys(values: Mapping[str, Any], keys: type[_Keys], *cohorts: str) -> tuple[_Keys, list[dict[str, Any]]]:
-    """The command's own keys, and the data keys under each of the prefixes `cohorts`."""
-    known = [*keys.fields(), *(prefix + key for prefix in cohorts for key in DATA_KEYS)]
-    for key in values:
+def split_arguments(words: Iterable[str], overrides: bool = False) -> tuple[list[str], dict[str, str]]:
+    """The words that set no key, such as paths, and the text given for each key.
+
+    Among a run's `overrides` there are no paths, and the last of a key's values counts, as in Hydra.
+    """
+    positional, texts = [], {}
+    for word in words:
+        assignment = _ASSIGNMENT.fullmatch(word)
+        if assignment and (overrides or not os.path.exists(word)):
+            key, text = assignment.groups()
+            if key in texts and not overrides:
+                raise MetafsError(f"{key}= is given twice.")
+            texts[key] = text
+        elif word.startswith("--"):
+            raise MetafsError(f"Unknown option '{word}'. Settings are written key=value; --help lists them.")
+        else:
+            positional.append(word)
+    return positional, texts
+
+
+def read_value(key: str, text: str, field: FieldInfo) -> str | list[str] | None:
+    """None for `null` or nothing, a list where the field takes one, and otherwise the text for the field to check."""
+    if text in ("", "null"):
+        return None
+    if key in PATHS and os.path.exists(os.path.expanduser(text)):
+        return text
+    if takes_list(field.annotation):
+        return split_names(text)
+    return text[1:-1] if re.fullmatch(QUOTED, text) else text
+
+
+def takes_list(annotation: Any) -> bool:
+    return get_origin(annotation) is list or any(map(takes_list, get_args(annotation)))
+
+
+def read_keys(texts: Mapping[str, str], keys: type[_Keys], *prefixes: str) -> tuple[_Keys, list[dict[str, Any]]]:
+    """The command's own keys, and the data keys under each of the prefixes."""
+    known = [*keys.fields(), *(prefix + key for prefix in prefixes for key in DATA_KEYS)]
+    for key in texts:
         if key not in known:
             raise unknown("key", key, known)
-    options = [
-        {
-            key: items(value) if key in LISTS and value.startswith("[") else value
-            for key in DATA_KEYS
-            if (value := values.get(prefix + key)) is not None
-        }
-        for prefix in cohorts
-    ]
-    return keys.from_values({key: value for key, value in pick(keys, values).items() if value is not None}), options
+    data_fields = {key: DataKeys.fields()[key] for key in DATA_KEYS}
+    own = keys.from_values(_given(texts, keys.fields()))
+    return own, [_given(texts, data_fields, prefix) for prefix in prefixes]
 
 
-def items(value: str) -> list[str]:
-    """The parts of `a,b` or `[a,b]`. A file's name may hold commas."""
-    if os.path.isfile(os.path.expanduser(value)):
-        return [value]
-    inner = value[1:-1] if value.startswith("[") and value.endswith("]") else value
-    return [part for raw in inner.split(",") if (part := raw.strip().strip("'\""))]
-
-
-def read_text(path: str) -> str:
-    try:
-        opener = gzip.open if path.endswith(".gz") else open
-        with opener(os.path.expanduser(path), "rt", encoding="utf-8-sig") as file:
-            return str(file.read())
-    except (OSError, EOFError) as error:
-        raise MetafsError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    except UnicodeDecodeError:
-        raise MetafsError(f"{path} is not plain text in UTF-8.") from None
+def _given(texts: Mapping[str, str], fields: Mapping[str, FieldInfo], prefix: str = "") -> dict[str, Any]:
+    values = {key: read_value(key, texts.get(prefix + key, ""), field) for key, field in fields.items()}
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def wants_help(argv: Sequence[str]) -> bool:
@@ -57,24 +75,9 @@ def wants_help(argv: Sequence[str]) -> bool:
 
 
 def help_text(usage: str, keys: type[Parameters]) -> str:
+    data_fields = {key: DataKeys.fields()[key] for key in DATA_KEYS if key not in keys.fields()}
     lines = [usage]
-    for title, fields in (("Keys:", keys.fields()), ("Data keys:", {key: DataKeys.fields()[key] for key in DATA_KEYS})):
+    for title, fields in (("Keys:", keys.fields()), ("Data keys:", data_fields)):
         described = (f"  {key:17}{field.description}" for key, field in fields.items())
         lines += [title, *(textwrap.fill(line, 100, subsequent_indent=" " * 19) for line in described), ""]
     return "\n".join(lines).rstrip()
-
-
-def split_arguments(argv: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
-    positional, values = [], {}
-    for argument in argv:
-        assignment = _ASSIGNMENT.fullmatch(argument)
-        if assignment and not os.path.exists(argument):
-            key, value = assignment.groups()
-            if key in values:
-                raise MetafsError(f"{key}= is given twice.")
-            values[key] = None if value in ("", "null") else value
-        elif argument.startswith("--"):
-            raise MetafsError(f"Unknown option '{argument}'. Settings are written key=value; --help lists them.")
-        else:
-            positional.append(argument)
-    return positional, values

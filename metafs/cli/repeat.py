@@ -6,8 +6,9 @@ from metafs.cli.config.composer import Composer
 from metafs.cli.config.overrides import read_overrides
 from metafs.cli.run import run
 from metafs.cli.terminal import Parser, say, short, warn
+from metafs.data.keys import PATHS
 from metafs.errors import MetafsError
-from metafs.jobs.config import PATHS, validated
+from metafs.jobs.config import validated
 from metafs.jobs.job import Job, plugin_names
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.results.folder import RESULT, read_result

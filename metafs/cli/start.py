@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from metafs.cli.config.words import split_words
+from metafs.cli.config.overrides import read_overrides, split_overrides
 from metafs.cli.terminal import Parser, warn
 from metafs.errors import MetafsError
 from metafs.jobs.tracking.tracker import Tracker
@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
         return usage.show_help() if flags.help else usage.show_version()
     if flags.config_dir and not flags.config_dir.is_dir():
         raise MetafsError(f"No such folder: {flags.config_dir}")
-    split_words(flags.overrides)
+    split_overrides(flags.overrides)
     if flags.cfg:
         return _start(flags, None)
     # Importing MLflow takes as long as the whole run, so it begins first.
@@ -37,7 +37,6 @@ def main(argv: list[str]) -> int:
 def _start(flags: Namespace, tracker: Tracker | None) -> int:
     from metafs.cli.config.composer import Composer
     from metafs.cli.config.grid import expand
-    from metafs.cli.config.overrides import read_overrides
 
     sweeping = flags.multirun or "hydra.mode=MULTIRUN" in flags.overrides
     axes, hydra_overrides = read_overrides(flags.overrides, sweeping)

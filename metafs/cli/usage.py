@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from metafs.api.plugin import Parameters
 from metafs.cli.terminal import heading, say, table
-from metafs.jobs.config import CONF, SECTIONS, Config, DataKeys, Resources, defaults
+from metafs.data.keys import DataKeys
+from metafs.jobs.config import CONF, SECTIONS, Config, Resources, defaults
 from metafs.registry import registry
 from metafs.search.recipe import DEFAULT_PLUGINS, Settings
 from metafs.version import version

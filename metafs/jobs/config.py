@@ -7,14 +7,17 @@ from typing import Any, TypeAlias
 
 import yaml
 from pydantic import field_validator
+from pydantic.fields import FieldInfo
 
 from metafs.api import Field
 from metafs.api.plugin import Parameters, Plugin
 from metafs.data.catalogue import CATALOGUE
+from metafs.data.keys import LISTS, PATHS, DataKeys
 from metafs.errors import MetafsError, unknown
 from metafs.registry import KINDS, registry
 from metafs.search.preprocess import Preprocess
 from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings, Validation
+from metafs.text import split_names
 
 Config: TypeAlias = dict[str, Any]
 
@@ -22,27 +25,8 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
-LISTS = ("exclude", "include", "classes")
-PATHS = ("dataset", "samples", "platform")
 PRESETS = ("experiment", "study")
 SECTIONS: dict[str, type[Parameters]] = {"preprocess": Preprocess, "validation": Validation}
-
-
-class DataKeys(Parameters):
-    """`dataset` and the keywords of `metafs.load`, which is too slow to import for `--help`."""
-
-    dataset: str | None = Field("colon", min_length=1, description="a catalogue name, a GEO accession or a path")
-    label: str | int | None = Field(None, description="the class column; null takes the one plausible column")
-    samples: str | None = Field(None, description="a sample sheet or CLS file")
-    group: str | int | None = Field(None, description="the column that ties samples together; none for no column")
-    classes: list[str | int] | str | None = Field(None, description="the classes to keep, as in a,b")
-    exclude: list[str | int] | str | None = Field(None, description="columns that are not genes")
-    include: list[str | int] | str | None = Field(None, description="columns that are genes, though they look clinical")
-    platform: str | None = Field(None, description="a GEO platform, or a table of probes and symbols")
-    genes_in: str | None = Field(None, description="rows or columns, where the table leaves doubt")
-    sheet: str | int | None = Field(None, description="the name or number of a workbook's sheet")
-    layer: str | None = Field(None, description="an AnnData layer, or the matrix variable of a MATLAB file")
-    decimal: str | None = Field(None, description="point or comma, where the numbers leave doubt")
 
 
 class Resources(Parameters):
@@ -56,8 +40,16 @@ class Resources(Parameters):
         return n_jobs
 
 
+# The keys that are typed without a dot. A new field of one of these needs no other code.
+PLAIN_KEYS: tuple[type[Parameters], ...] = (Settings, DataKeys, Resources)
+
+
+def plain_fields() -> dict[str, FieldInfo]:
+    return {key: field for parameters in PLAIN_KEYS for key, field in parameters.fields().items()}
+
+
 def top_level_keys() -> list[str]:
-    return [*KINDS, *SECTIONS, *Settings.fields(), *DataKeys.fields(), *Resources.fields(), *PRESETS]
+    return [*KINDS, *SECTIONS, *plain_fields(), *PRESETS]
 
 
 def defaults(parameters: type[Parameters]) -> Config:
@@ -75,14 +67,22 @@ def validated(config: Mapping[str, Any]) -> Config:
     for key in config:
         if key not in top_level_keys():
             raise unknown("key", key, top_level_keys())
-    data = DataKeys.from_values(pick(DataKeys, config)).values()
-    return {
+    checked = {
         **Recipe.from_config(config).as_config(),
         "validation": Validation.from_values(config["validation"], "validation.").values(),
-        **data,
-        **{key: _located(data[key]) for key in PATHS},
+        **_data_keys(config),
         **{key: config.get(key) for key in PRESETS},
     }
+    return checked | {key: _located(checked[key], may_be_folder=key in LISTS) for key in PATHS}
+
+
+def _data_keys(config: Mapping[str, Any]) -> Config:
+    """`dataset` is None where the data came from memory."""
+    given = pick(DataKeys, config)
+    if "dataset" in given and given["dataset"] is None:
+        del given["dataset"]
+        return DataKeys.from_values(given).values() | {"dataset": None}
+    return DataKeys.from_values(given).values()
 
 
 def config_from_keys(keys: Mapping[str, Any]) -> Config:
@@ -93,8 +93,10 @@ def config_from_keys(keys: Mapping[str, Any]) -> Config:
     """
     uninstalled = {kind: keys[kind] for kind in KINDS if _is_uninstalled(kind, keys.get(kind))}
     chosen = flattened({key: _plain(value) for key, value in keys.items() if key not in uninstalled})
-    for key in chosen:
+    for key, value in chosen.items():
         check_key(key, chosen)
+        if key in LISTS and isinstance(value, str) and not (key in PATHS and os.path.exists(value)):
+            chosen[key] = split_names(value)
         if key.partition(".")[0] in uninstalled:
             raise MetafsError(f"{key} cannot be set beside a ready plugin. Give it when you make the plugin.")
     if chosen.get("study") is not None:
@@ -120,8 +122,10 @@ def config_from_keys(keys: Mapping[str, Any]) -> Config:
 
 def base_config() -> Config:
     """The default of every key but the plugins'."""
-    sections = {name: defaults(section) for name, section in SECTIONS.items()}
-    return sections | defaults(Settings) | defaults(DataKeys) | defaults(Resources)
+    config = {name: defaults(section) for name, section in SECTIONS.items()}
+    for parameters in PLAIN_KEYS:
+        config |= defaults(parameters)
+    return config
 
 
 def plugin_config(plugin: type[Plugin]) -> Config:
@@ -218,7 +222,11 @@ def flattened(config: Mapping[str, Any]) -> Config:
     return flat
 
 
-def _located(source: str | None) -> str | None:
-    if source is None or source in CATALOGUE or not os.path.isfile(os.path.expanduser(source)):
+def _located(source: Any, may_be_folder: bool) -> Any:
+    """A file by its absolute path. A name stays as it is."""
+    if isinstance(source, list):
+        return [_located(one, may_be_folder) for one in source]
+    if not isinstance(source, str) or source in CATALOGUE:
         return source
-    return os.path.abspath(os.path.expanduser(source))
+    path = os.path.abspath(os.path.expanduser(source))
+    return path if os.path.isfile(path) or (may_be_folder and os.path.isdir(path)) else source

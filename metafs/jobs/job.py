@@ -7,8 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from metafs.data.keys import DataKeys
 from metafs.errors import MetafsError
-from metafs.jobs.config import PRESETS, Config, DataKeys, pick
+from metafs.jobs.config import PRESETS, Config, pick
 from metafs.registry import KINDS
 from metafs.results.folder import read_result
 from metafs.results.versions import versions

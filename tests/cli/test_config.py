@@ -1,4 +1,3 @@
-import inspect
 import subprocess
 import sys
 from collections import Counter
@@ -7,8 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from metafs.data import load
-from metafs.jobs.config import DataKeys
+from metafs.jobs.config import config_from_keys
 from metafs.registry import KINDS, registry
 from metafs.search.recipe import DEFAULT_PLUGINS, Recipe
 
@@ -29,8 +27,32 @@ def test_the_defaults_are_those_of_the_core(configs):
     assert (config["dataset"], config["validation"]["name"]) == ("colon", "nested")
 
 
-def test_the_data_keys_are_the_keywords_of_load():
-    assert set(DataKeys.fields()) - {"dataset"} == set(inspect.signature(load).parameters) - {"source"}
+@pytest.mark.parametrize(
+    ("words", "keys"),
+    [
+        ("", {}),
+        ("optimizer=daco optimizer.ants=20", {"optimizer": {"name": "daco", "ants": 20}}),
+        (
+            "optimizer=daco optimizer.ants=20",
+            {"optimizer": registry().build("optimizer", {"name": "daco", "ants": 20})},
+        ),
+        ("prefilter.keep=100 validation=none", {"prefilter.keep": 100, "validation": "none"}),
+        ("validation.folds=3 classes=a,b", {"validation": {"folds": 3}, "classes": "a,b"}),
+        ("experiment=yu2009 optimizer=ga", {"experiment": "yu2009", "optimizer": "ga"}),
+        ("experiment=xin2023 dataset=study.csv", {"experiment": "xin2023", "dataset": Path("study.csv")}),
+        ("experiment=xin2023 classifier=svm", {"experiment": "xin2023", "classifier": "svm"}),
+    ],
+)
+def test_python_keys_give_the_config_of_the_command(configs, words, keys):
+    assert configs(*words.split()) == [config_from_keys(keys) | {"n_jobs": -1}]
+
+
+def test_a_plugin_that_is_not_installed_is_used_as_it_is():
+    class Mine(registry().find("optimizer", "ga").plugin):
+        name = "mine"
+
+    mine = Mine(population=7)
+    assert Recipe.from_config(config_from_keys({"optimizer": mine, "experiment": "yu2009"})).optimizer is mine
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,27 +1,24 @@
-"""Reads `key=value` words: by Hydra's grammar, except that paths and names need no quoting."""
+"""The words of a run or a sweep: to each key its values, which may be written in Hydra's grammar."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, TypeAlias
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Override, Quote, QuotedString
-from hydra.errors import HydraException
-
-from metafs.cli.config.words import split_words
+from metafs.cli.arguments import QUOTED, read_value, split_arguments, takes_list
 from metafs.data.catalogue import CATALOGUE
+from metafs.data.keys import PATHS, DataKeys
 from metafs.errors import MetafsError
-from metafs.jobs.config import LISTS, PATHS, DataKeys
-from metafs.registry import registry
+from metafs.jobs.config import check_key, plain_fields
+from metafs.registry import KINDS, registry
+from metafs.text import is_file
 
 Axes: TypeAlias = dict[str, list[Any]]  # each key with the values that it takes
 
 MOST_JOBS = 100_000
 _FOLDERS = ("hydra.run.dir", "hydra.sweep.dir")
-_QUOTED = r"""'[^']*'|"[^"]*\""""
-_HYDRA_SYNTAX = re.compile(rf"({_QUOTED})(,({_QUOTED}|\w+))*|(choice|glob|range|sort|shuffle)\(.*\)|null")
+_HYDRA_SWEEP = re.compile(rf"({QUOTED})(,({QUOTED}|\w+))+|(choice|glob|range|sort|shuffle)\(.*\)")
 _UNSUPPORTED = {
     "hydra.sweep.subdir": "a job's folder is named after its settings, which is how a sweep resumes",
     "hydra/sweeper": "a sweep is always the grid of the values given",
@@ -29,9 +26,23 @@ _UNSUPPORTED = {
 }
 
 
+def split_overrides(words: Iterable[str]) -> tuple[dict[str, str], list[str]]:
+    """The text given for each key of metafs, and the words that are Hydra's own. It does not import Hydra."""
+    words = list(words)
+    hydra = [word for word in words if word.lstrip("+").startswith(("hydra.", "hydra/"))]
+    positional, typed = split_arguments((word for word in words if word not in hydra), overrides=True)
+    for word in [*positional, *(word for word in hydra if "=" not in word)]:
+        raise MetafsError(f"Expected key=value, not '{word}'. Put quotes around a value that has spaces.")
+    short_names = {f"{group}.name": group for group in (*KINDS, "validation")}
+    texts = {short_names.get(key, key): text for key, text in typed.items()}
+    for key in texts:
+        check_key(key, texts)
+    return texts, hydra
+
+
 def read_overrides(words: Iterable[str], sweeping: bool) -> tuple[Axes, list[str]]:
     """The keys of metafs with their values, and the overrides of Hydra's own settings."""
-    texts, hydra = split_words(words)
+    texts, hydra = split_overrides(words)
     axes = {key: _values(key, text, sweeping) for key, text in texts.items()}
     for key, values in axes.items():
         if len(values) > 1 and not sweeping:
@@ -39,78 +50,84 @@ def read_overrides(words: Iterable[str], sweeping: bool) -> tuple[Axes, list[str
     return axes, [_hydra_override(word) for word in hydra]
 
 
+def quoted_for_hydra(text: str) -> str:
+    from hydra.core.override_parser.types import Quote, QuotedString
+
+    return QuotedString(text, Quote.single).with_quotes()
+
+
 def _hydra_override(word: str) -> str:
     key, _, text = word.lstrip("+").partition("=")
     for start, reason in _UNSUPPORTED.items():
         if key.startswith(start):
             raise MetafsError(f"{key} cannot be set: {reason}.")
-    if key not in _FOLDERS or re.fullmatch(_QUOTED, text):
+    if key not in _FOLDERS or re.fullmatch(QUOTED, text):
         return word
     if not text:
         raise MetafsError(f"{key} needs a folder.")
-    return f"{key}={QuotedString(os.path.expanduser(text), Quote.single).with_quotes()}"
+    return f"{key}={quoted_for_hydra(os.path.expanduser(text))}"
 
 
 def _values(key: str, text: str, sweeping: bool) -> list[Any]:
-    if key in PATHS and _is_file(text):
+    if key in PATHS and os.path.exists(os.path.expanduser(text)):
         return [text.replace("${", r"\${")]
-    if key not in DataKeys.fields() or _HYDRA_SYNTAX.fullmatch(text):
+    field = plain_fields().get(key)
+    is_list = field is not None and takes_list(field.annotation)
+    if field is None or not (is_list or key in DataKeys.fields()) or _is_hydra_sweep(text, is_list):
         return _by_grammar(key, text)
-    if not text:
-        return [None]
-    if key in LISTS:
-        # A comma never sweeps here: exclude=age,batch would otherwise let each of the two into one job.
-        lists = re.split(r"(?<=\]),(?=\[)", text) if text[0] + text[-1] == "[]" else [f"[{text}]"]
-        return [_names(one[1:-1]) for one in lists]
-    return _split(key, text) if sweeping or _all_datasets(key, text) else [text]
+    if is_list:
+        # Only [a,b],[c] sweeps: exclude=age,batch would otherwise let each of the two into one job.
+        parts = re.split(r"(?<=\]),(?=\[)", text)
+    elif sweeping or _all_datasets(key, text):
+        parts = _split_between_files(key, text)
+    else:
+        parts = [text]
+    return [read_value(key, part, field) for part in parts]
 
 
-def _names(text: str) -> list[str]:
-    quote = "'" if text.startswith("'") or re.search(r",\s*'", text) else '"'
-    return [name.strip() for name in next(csv.reader([text], quotechar=quote, skipinitialspace=True)) if name.strip()]
+def _is_hydra_sweep(text: str, is_list: bool) -> bool:
+    quoted_names = is_list and text.startswith(("'", '"'))
+    return bool(_HYDRA_SWEEP.fullmatch(text)) and not quoted_names
 
 
 def _all_datasets(key: str, text: str) -> bool:
-    return key == "dataset" and all(part in CATALOGUE or _is_file(part) for part in text.split(","))
+    return key == "dataset" and all(part in CATALOGUE or is_file(part) for part in text.split(","))
 
 
-def _split(key: str, text: str) -> list[Any]:
-    """At each comma that is not part of an existing file's name."""
+def _split_between_files(key: str, text: str) -> list[str]:
+    """At each comma that is not part of an existing file's name or of a quoted value."""
+    if re.fullmatch(QUOTED, text):
+        return [text]
     parts, values = text.split(","), []
     while parts:
-        files = [end for end in range(2, len(parts) + 1) if key in PATHS and _is_file(",".join(parts[:end]))]
+        files = [end for end in range(2, len(parts) + 1) if key in PATHS and is_file(",".join(parts[:end]))]
         end = max(files, default=1)
-        value, parts = ",".join(parts[:end]), parts[end:]
-        values.append(None if value == "null" else value[1:-1] if re.fullmatch(_QUOTED, value) else value)
+        values.append(",".join(parts[:end]))
+        parts = parts[end:]
     return values
 
 
-def _is_file(text: str) -> bool:
-    return os.path.isfile(os.path.expanduser(text))
-
-
 def _by_grammar(key: str, text: str) -> list[Any]:
+    # Imported late, so that a mistyped key is answered at once.
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.core.override_parser.types import Glob, Override
+    from hydra.errors import HydraException
+
     try:
         override = OverridesParser.create().parse_overrides([f"key={text}"])[0]
     except HydraException:
         return [text]  # the key's own check then names the fault
+    value = override.value()
     if not override.is_sweep_override():
-        return [override.value()]
+        return [value]
     if not override.is_discrete_sweep():
         raise MetafsError(f"{key}={text} is no list of values. Use a,b,c or range(start,stop,step).")
-    values = _swept(key, override)
+    if isinstance(value, Glob):
+        values: list[Any] = value.filter(list(CATALOGUE if key == "dataset" else registry().entries.get(key, ())))
+    else:
+        values = [Override._convert_value(one) for one in islice(override.sweep_iterator(), MOST_JOBS + 1)]
     if not values:
         raise MetafsError(f"{key}={text} gives no value.")
-    return values
-
-
-def _swept(key: str, override: Override) -> list[Any]:
-    pattern = override.value()
-    if isinstance(pattern, Glob):
-        return pattern.filter(list(CATALOGUE if key == "dataset" else registry().entries.get(key, ())))
-    values = []
-    for value in override.sweep_iterator():
-        values.append(Override._convert_value(value))
-        if len(values) > MOST_JOBS:
-            raise MetafsError(f"{key} has more than {MOST_JOBS:,} values, the limit of a sweep.")
+    if len(values) > MOST_JOBS:
+        raise MetafsError(f"{key} has more than {MOST_JOBS:,} values, the limit of a sweep.")
     return values
