@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 import pluggy
 
 from metafs.api import Classifier, Fitness, Optimizer, Plugin, Prefilter, hooks
 from metafs.errors import MetafsError, PluginError, unknown
+from metafs.version import DISTRIBUTION, version
 
 KINDS: dict[str, tuple[type[Plugin], str]] = {
     "optimizer": (Optimizer, "metafs_optimizers"),
@@ -35,7 +36,7 @@ class Registry:
 
     def load_installed(self) -> None:
         for point in entry_points(group="metafs"):
-            origin = f"{point.dist.name} {point.dist.version}" if point.dist else point.value
+            origin = _origin(point)
             try:
                 self.register(point.load(), origin)
             except (Exception, SystemExit) as error:
@@ -71,6 +72,13 @@ class Registry:
             return choice
         values = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
         return self.find(kind, str(values.pop("name", None))).plugin.from_values(values, f"{kind}.")
+
+
+def _origin(point: EntryPoint) -> str:
+    if point.dist is None:
+        return point.value
+    # A checkout's installed metadata stays behind its commits.
+    return f"{point.dist.name} {version() if point.dist.name == DISTRIBUTION else point.dist.version}"
 
 
 def _new_manager() -> pluggy.PluginManager:

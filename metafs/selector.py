@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
 from metafs.api import Bools, Classifier
-from metafs.errors import MetafsError
 from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings
 from metafs.search.scoring import with_class_codes
 from metafs.search.training import Training
+from metafs.task.task import Task
 
 _DEFAULTS = Settings()
 _thread_pools = cache(ThreadpoolController)  # Finding them takes a tenth as long as a search.
@@ -74,12 +74,11 @@ class GeneSelector(SelectorMixin, BaseEstimator):
         values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(labels)
         check_consistent_length(labels, groups)
-        classes, codes = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            raise MetafsError("y has only one class: there is nothing to tell apart.")
-        recipe = self._recipe(classes)
+        task = Task.from_arrays(values, labels, groups)
+        task.target.check_learnable()
+        recipe = self._recipe(np.unique(labels))
         with _thread_pools().limit(limits=1):
-            training = Training(recipe, values, codes, None if groups is None else np.asarray(groups))
+            training = Training(recipe, task)
             selection = training.select(n_jobs=self.n_jobs)
         self.support_ = np.isin(np.arange(values.shape[1]), selection.columns)
         self.fitness_ = selection.search.fitness

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from metafs.api.arrays import Bools, Floats, Ints
+from metafs.api.auc import roc_area
 from metafs.api.classifier import UNSOLVED, Classifier, Scorer
 from metafs.api.fitness import Candidates, Fitness
 from metafs.api.folds import Folds
@@ -28,4 +29,5 @@ __all__ = [
     "Scorer",
     "SearchSpace",
     "hookimpl",
+    "roc_area",
 ]

@@ -7,11 +7,10 @@ values and the classifier is fitted again, then checked against answers that wer
 import base64
 import dataclasses
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from pydantic_core import to_jsonable_python
@@ -22,12 +21,10 @@ from metafs.registry import registry
 from metafs.results.folder import find_runs
 from metafs.results.predict.profile import Profile, levels
 from metafs.search.contracts import call
+from metafs.search.model import Model, Refitted
 from metafs.search.preprocess import FittedPreprocess
 from metafs.search.reference import fit_predict, gives_probabilities
-
-if TYPE_CHECKING:
-    from metafs.data import Dataset
-    from metafs.validation.run import Analysis
+from metafs.task.task import Task
 
 FORMAT = 1
 PANEL = "panel.json"
@@ -52,6 +49,57 @@ class Panel:
     peaks: Floats  # each training sample's largest absolute value among the panel's genes, as in the file
     witnesses: Profile  # of genes from all over the matrix, which show a change of scale better than a few markers
     check: dict[str, Any]
+
+    @classmethod
+    def of(cls, task: Task, model: Model) -> "Panel":
+        assert isinstance(model, Refitted)
+        data, columns = task.data, model.columns
+        spaced = np.unique(np.linspace(0, len(data.genes) - 1, _WITNESSES).astype(np.int64))
+        panel = cls(
+            genes=data.genes[columns].tolist(),
+            symbols=[""] * len(columns) if data.symbols is None else data.symbols[columns].tolist(),
+            needs=data.genes[model.needs].tolist(),
+            classes=list(task.target.description()["classes"]),
+            label=data.label,
+            preprocess=model.preprocess,
+            classifier={"name": model.classifier.name, **to_jsonable_python(model.classifier.values())},
+            seed=model.seed,
+            dataset=data.name,
+            samples=task.samples.tolist(),
+            X=np.ascontiguousarray(model.X),
+            y=model.y,
+            peaks=np.fmax.reduce(np.abs(task.values(columns)), axis=1, initial=0.0),
+            witnesses=Profile.of(data.genes[spaced].tolist(), levels(model.preprocess, task.X, spaced), model.y),
+            check={},
+        )
+        answers = fit_predict(
+            model.estimator(),
+            model.X,
+            model.y,
+            panel.check_points(),
+            model.outputs,
+            gives_probabilities(model.estimator()),
+        )
+        panel.check.update({"scikit-learn": version("scikit-learn"), "classes": answers[0], "scores": answers[1]})
+        return panel
+
+    @classmethod
+    def load(cls, path: Path) -> "Panel":
+        return read_panel(path)
+
+    def files(self) -> dict[str, str]:
+        """What the panel adds to a run's folder."""
+        content = {
+            "format": FORMAT,
+            **vars(self),
+            "preprocess": dataclasses.asdict(self.preprocess),
+            "witnesses": vars(self.witnesses),
+            "X": base64.b64encode(self.X.astype("<f8").tobytes()).decode(),
+        }
+        lines = (
+            f' "{key}": {json.dumps(value, default=lambda array: array.tolist())}' for key, value in content.items()
+        )
+        return {PANEL: "{\n" + ",\n".join(lines) + "\n}\n"}
 
     def __post_init__(self) -> None:
         per_gene = (self.symbols, self.preprocess.fill, self.preprocess.center, self.preprocess.spread)
@@ -106,44 +154,6 @@ class Panel:
             f"original answers use scikit-learn {self.check['scikit-learn']} (this is {version('scikit-learn')}) and "
             f"the '{self.classifier['name']}' plugin of that time."
         )
-
-
-def panel_text(analysis: "Analysis", data: "Dataset", config: Mapping[str, Any]) -> str:
-    """The content of panel.json for a finished analysis."""
-    training, columns = analysis.training, analysis.panel.columns
-    order = np.argsort(training.columns)
-    places = order[np.searchsorted(training.columns, columns, sorter=order)]
-    asked = training.recipe.classifier
-    classifier = call(asked, asked.adapt, len(training.y))
-    spaced = np.unique(np.linspace(0, len(data.genes) - 1, _WITNESSES).astype(np.int64))
-    panel = Panel(
-        genes=data.genes[columns].tolist(),
-        symbols=[""] * len(columns) if data.symbols is None else data.symbols[columns].tolist(),
-        needs=(data.genes if training.preprocess.needs_all_genes else data.genes[columns]).tolist(),
-        classes=np.unique(data.y).tolist(),
-        label=data.label or config.get("label"),
-        preprocess=training.preprocess.only(places),
-        classifier={"name": classifier.name, **to_jsonable_python(classifier.values())},
-        seed=training.recipe.settings.seed % 2**31,
-        dataset=data.name,
-        samples=data.samples.tolist(),
-        X=np.ascontiguousarray(training.X[:, places]),
-        y=training.y,
-        peaks=np.fmax.reduce(np.abs(data.X[:, columns]), axis=1, initial=0.0),
-        witnesses=Profile.of(data.genes[spaced].tolist(), levels(training.preprocess, data.X, spaced), training.y),
-        check={},
-    )
-    codes, scores = panel.classify(panel.check_points())
-    content = {
-        "format": FORMAT,
-        **vars(panel),
-        "preprocess": dataclasses.asdict(panel.preprocess),
-        "witnesses": vars(panel.witnesses),
-        "X": base64.b64encode(panel.X.astype("<f8").tobytes()).decode(),
-        "check": {"scikit-learn": version("scikit-learn"), "classes": codes, "scores": scores},
-    }
-    lines = (f' "{key}": {json.dumps(value, default=lambda array: array.tolist())}' for key, value in content.items())
-    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def one_run(folder: Path) -> Path:

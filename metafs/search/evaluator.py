@@ -8,12 +8,17 @@ from metafs.search.scoring import SubsetScorer
 from metafs.search.seen import SeenSubsets
 
 
+def is_ranking(rank: Floats) -> bool:
+    """Whether the prefilter preferred any gene to another."""
+    return bool(rank[0] > rank[-1])
+
+
 class Evaluator:
     def __init__(self, scorer: SubsetScorer, fitness: Fitness, rank: Floats, budget: int) -> None:
         self._scorer, self._fitness, self._rank = scorer, fitness, rank
         self._teacher = None
         genes = call(fitness, fitness.teacher_genes, scorer.classes)
-        if genes and rank[0] > rank[-1]:
+        if genes and is_ranking(rank):
             _, scores = scorer.predict(np.arange(len(rank))[None] < genes, True)
             self._teacher = None if scores is None else scores[0]
         self._seen = SeenSubsets(len(rank), budget)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import field_validator
 
@@ -19,7 +19,7 @@ class Settings(Parameters):
     """The top-level keys that shape a result."""
 
     cv: Any = Field(10, description="how the search scores a subset: a number of folds, loo, or a held-out share")
-    budget: int = Field(5000, ge=1, le=10_000_000, description="evaluations a search")
+    budget: int = Field(5000, ge=1, le=10_000_000, description="how many subsets each search may score")
     max_genes: int | None = Field(None, ge=1, description="a hard cap on the panel")
     seed: int = Field(0, ge=0, description="decides every split and search")
     runs: int = Field(1, ge=1, le=10_000, description="independent searches on all samples")
@@ -44,12 +44,6 @@ class Settings(Parameters):
             if all(isinstance(split, tuple | list) and len(split) == 2 for split in splits):
                 return splits
         raise ValueError("it should be 2 or more folds, loo, or a share between 0 and 1")
-
-
-class Validation(Parameters):
-    name: Literal["nested", "none"] = Field("nested", description="nested refits everything in each outer fold")
-    folds: int = Field(5, ge=2, le=10_000, description="outer folds")
-    repeats: int = Field(2, ge=1, le=1000, description="repeats of the outer split")
 
 
 @dataclass(frozen=True)

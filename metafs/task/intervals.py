@@ -1,47 +1,56 @@
-"""Accuracies and their 95% intervals."""
+"""95% intervals for shares and AUCs, and the test that compares two methods on the same folds."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, stdtr, stdtrit
+from scipy.special import betaincinv, ndtri, stdtr, stdtrit
 
-from metafs.api import Floats, Ints
+from metafs.api import Floats
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     value: float
     low: float
     high: float
 
 
-def proportion(share: float, n: float) -> Estimate:
+def independent_samples(units: np.ndarray) -> float:
+    """Kish's effective number. `units` names each prediction's sample or group, which counts once however often."""
+    sizes = np.unique(units, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / np.square(sizes).sum())
+
+
+def proportion(share: float, samples: float) -> Estimate:
     """Clopper and Pearson's interval. Wilson's is narrower, and covers too rarely where folds share training data."""
-    right, wrong = share * n, (1 - share) * n
+    right, wrong = share * samples, (1 - share) * samples
     low = betaincinv(right, wrong + 1, 0.025) if right else 0.0
     high = betaincinv(right + 1, wrong, 0.975) if wrong else 1.0
     return Estimate(float(share), float(low), float(high))
 
 
-def accuracy(correct: np.ndarray, units: np.ndarray) -> Estimate:
-    """`units` names each prediction's sample or group. A unit counts once, however often it is predicted."""
-    sizes = np.unique(units, return_counts=True)[1]
-    return proportion(float(np.mean(correct)), sizes.sum() ** 2 / np.square(sizes).sum())
-
-
-def balanced_accuracy(correct: np.ndarray, truth: np.ndarray, units: np.ndarray) -> Estimate:
-    """The classes' intervals, combined by Zou and Donner's recovery of variance estimates."""
-    recalls = [accuracy(correct[truth == label], units[truth == label]) for label in np.unique(truth)]
-    value, low, high = np.array([(recall.value, recall.low, recall.high) for recall in recalls]).T
+def mean_of(estimates: list[Estimate]) -> Estimate:
+    """The mean of independent estimates, by Zou and Donner's recovery of variance estimates."""
+    value, low, high = np.array(estimates).T
     below, above = (np.linalg.norm(value - end) / len(value) for end in (low, high))
     return Estimate(float(value.mean()), float(value.mean() - below), float(value.mean() + above))
 
 
-def balanced_by_fold(correct: np.ndarray, truth: np.ndarray, fold: Ints) -> Floats:
-    """Each fold's part in the pooled balanced accuracy, scaled to average to it even where folds lack a class."""
-    _, code, counts = np.unique(truth, return_inverse=True, return_counts=True)
-    parts = np.bincount(np.unique(fold, return_inverse=True)[1], correct / (counts[code] * len(counts)))
-    return np.asarray(parts * len(parts), dtype=np.float64)
+def area(value: float, inside: float, outside: float) -> Estimate:
+    """For an AUC between so many samples inside a class and outside it.
+
+    This is Newcombe's score interval (2006, method 5), which unlike DeLong's keeps a width when the AUC is 1.
+    """
+    from scipy.optimize import brentq
+
+    def beyond_the_limit(true_area: float) -> float:
+        shape = 1 + ((inside + outside) / 2 - 1) * ((1 - true_area) / (2 - true_area) + true_area / (1 + true_area))
+        error = np.sqrt(true_area * (1 - true_area) * shape / (inside * outside))
+        return float(abs(true_area - value) - ndtri(0.975) * error)
+
+    middle = min(max(value, 1e-9), 1 - 1e-9)
+    low = brentq(beyond_the_limit, 0, middle) if value > 1e-9 else 0.0
+    high = brentq(beyond_the_limit, middle, 1) if value < 1 - 1e-9 else 1.0
+    return Estimate(float(value), low, high)
 
 
 def corrected_t(differences: Floats, folds: int) -> tuple[Estimate, float]:

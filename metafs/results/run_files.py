@@ -1,0 +1,36 @@
+"""The files of a run folder."""
+
+import json
+
+from metafs.files import csv_text
+from metafs.results.convergence import convergence_png
+from metafs.results.result import RESULT, Result
+
+
+def run_files(result: Result) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {"panel.csv": _panel_csv(result), "convergence.png": convergence_png(result)}
+    if result.heldout:
+        files["predictions.csv"] = _predictions_csv(result, result.heldout.scores)
+    return {**files, **result.panel.files(), RESULT: _result_json(result)}
+
+
+def _result_json(result: Result) -> str:
+    """A line for each field: indenting the curves would triple the file."""
+    fields = (f"{json.dumps(key)}: {json.dumps(value, default=str)}" for key, value in result.stored().items())
+    return "{\n  " + ",\n  ".join(fields) + "\n}\n"
+
+
+def _panel_csv(result: Result) -> str:
+    rows = [(gene, result.symbols.get(gene, ""), round(result.gene_frequency[gene], 4)) for gene in result.genes]
+    return csv_text(("gene", "symbol", "frequency"), rows)
+
+
+def _predictions_csv(result: Result, kind_of_score: str) -> str:
+    """A row for each sample and repeat, in the file's order."""
+    rows_of: dict[str, list[tuple[object, ...]]] = {sample: [] for sample in result.dataset.sample_names}
+    for fold in result.folds:
+        for sample, truth, predicted, scores in zip(fold.samples, fold.truth, fold.predicted, fold.scores, strict=True):
+            rows_of.setdefault(sample, []).append((sample, fold.repeat, fold.fold, truth, predicted, *scores))
+    score_columns = [f"{kind_of_score}_{name}" for name in result.dataset.classes]
+    header = ("sample", "repeat", "fold", "class", "predicted", *score_columns)
+    return csv_text(header, [row for rows in rows_of.values() for row in rows])

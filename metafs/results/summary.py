@@ -1,0 +1,141 @@
+"""What a run says of its data, its method and its result, for a terminal or a notebook."""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from metafs.registry import KINDS
+from metafs.results.heldout import RIVALS, Figures, HeldOut, Permutation
+from metafs.results.result import DataSummary, Result
+from metafs.wording import aligned, count
+
+_GENES_SHOWN = 40
+_SCALES = {"raw": "raw intensities", "logged": "logged or already scaled", "counts": "read counts"}
+_VERDICTS = {
+    "better": "The search did better than {rival}",
+    "worse": "The search did worse than {rival}",
+    "undecided": "The search did no better than {rival}, beyond noise",
+}
+
+
+class Line(NamedTuple):
+    text: str
+    style: str | None = None  # bold, dim or yellow
+
+
+def summary(result: Result) -> list[Line]:
+    return [*data_lines(result.dataset), *method_lines(result.config), *result_lines(result)]
+
+
+def as_html(lines: Sequence[Line]) -> str:
+    texts = [f"<b>{html.escape(line.text)}</b>" if line.style == "bold" else html.escape(line.text) for line in lines]
+    return '<pre style="white-space: pre-wrap">' + "\n".join(texts) + "</pre>"
+
+
+def class_sizes(data: DataSummary) -> str:
+    return ", ".join(f"{name} ({size:,})" for name, size in data.classes.items())
+
+
+def data_lines(data: DataSummary) -> list[Line]:
+    rows = [
+        ("classes", class_sizes(data)),
+        ("scale", _SCALES.get(data.scale, data.scale)),
+        ("groups", "none" if data.groups is None else f"{data.groups:,}, each kept whole in every split"),
+        *(("note", note) for note in data.notes),
+    ]
+    title = f"{data.name}: {count(data.samples, 'sample')}, {count(data.genes, 'gene')}"
+    return [Line(title, "bold"), *map(Line, aligned(rows))]
+
+
+def method_lines(config: Mapping[str, Any]) -> list[Line]:
+    shown = ("budget", "cv", "max_genes", "size", "seed")
+    settings = " ".join(f"{key}={config[key]}" for key in shown if config.get(key) is not None)
+    plugins = " ".join(f"{kind}={config[kind]['name']}" for kind in KINDS)
+    return [*_heading(plugins), Line(f"  {settings}; {validation_words(config['validation'])}")]
+
+
+def validation_words(validation: Mapping[str, Any]) -> str:
+    if validation["name"] == "nested":
+        return f"nested validation, {validation['folds']} folds x {validation['repeats']}"
+    return "no validation"
+
+
+def result_lines(result: Result) -> list[Line]:
+    lines = _panel_lines(result)
+    if result.heldout:
+        lines += _heldout_lines(result.heldout)
+    else:
+        warning = "Nothing was held out (validation=none), so there is no estimate of accuracy on new samples."
+        lines += [Line(""), Line(warning, "yellow")]
+    lines += _search_lines(result)
+    if result.adaptations:
+        lines += [*_heading("Adapted"), *(Line(f"  {note}") for note in result.adaptations)]
+    return lines
+
+
+def _panel_lines(result: Result) -> list[Line]:
+    genes, searches = result.genes[:_GENES_SHOWN], len(result.runs) + len(result.folds)
+    columns = {"gene": genes}
+    if any(gene in result.symbols for gene in genes):
+        columns["symbol"] = [result.symbols.get(gene, "") for gene in genes]
+    chosen = [round(result.gene_frequency[gene] * searches) for gene in genes]
+    columns["searches that chose it"] = [f"{times} of {searches}" for times in chosen]
+    lines = _heading(f"Panel: {count(len(result.genes), 'gene')}")
+    lines += _table(list(columns), list(zip(*columns.values(), strict=True)))
+    if len(result.genes) > _GENES_SHOWN:
+        lines.append(Line(f"  and {len(result.genes) - _GENES_SHOWN:,} more, in panel.csv"))
+    return lines
+
+
+def _heldout_lines(heldout: HeldOut) -> list[Line]:
+    # The measures that methods are compared by are columns; the others follow as a list.
+    columns = [name for name, measure in heldout.measures.items() if measure.by_fold]
+
+    def row(title: str, figures: Figures) -> list[str]:
+        return [title, *(str(figures.measures.get(name, "")) for name in columns)]
+
+    rows = [row(f"this method, {heldout.size:.1f} genes a fold", heldout)]
+    rows += [row(RIVALS[name], rival) for name, rival in heldout.rivals.items()]
+    lines = _heading("Held-out samples (95% intervals)")
+    lines += _table(["", *(heldout[name].title for name in columns)], rows)
+    lines += [Line(""), *map(Line, aligned(_other_measures(heldout, columns))), Line("")]
+    for name, rival in heldout.rivals.items():
+        gains = "; ".join(gain.lead.as_gain() for gain in rival.gains.values())
+        lines.append(Line(f"  {_VERDICTS[rival.gain.verdict].format(rival=RIVALS[name])}: {gains}."))
+    if heldout.permutation:
+        lines.append(Line(f"  {_permutation_words(heldout.permutation, heldout)}"))
+    return lines
+
+
+def _other_measures(heldout: HeldOut, shown: list[str]) -> list[tuple[str, str]]:
+    rows = [
+        (f"held-out {measure.title}", str(measure))
+        for measure in heldout.measures.values()
+        if measure.name not in shown
+    ]
+    if heldout.majority_rate is not None:
+        rows.insert(1, ("always the majority class", f"{heldout.majority_rate:.1%}"))
+    return rows
+
+
+def _permutation_words(test: Permutation, heldout: HeldOut) -> str:
+    mean = format(sum(test.shuffled) / len(test.shuffled), ".1%" if heldout.headline.is_share else ".3f")
+    reruns = f"{count(len(test.shuffled), 'rerun')} on shuffled labels"
+    return f"Permutation p-value: {test.p:.3g}, from {reruns} with a mean {heldout.headline.title} of {mean}."
+
+
+def _search_lines(result: Result) -> list[Line]:
+    search = result.search
+    text = f"  accuracy {search.accuracy:.1%}, fitness {search.fitness:.4f}"
+    if len(result.runs) > 1:
+        text += f", mean of {len(result.runs)} runs with {search.size:.1f} genes"
+    return [*_heading("Search score (optimistic: the search chose its genes on these samples)"), Line(text)]
+
+
+def _heading(text: str) -> list[Line]:
+    return [Line(""), Line(text, "bold")]
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Line]:
+    first, *rest = aligned([header, *rows])
+    return [Line(first, "dim"), *map(Line, rest)]

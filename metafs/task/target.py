@@ -1,0 +1,93 @@
+"""What is to be predicted. All that differs between kinds of outcome lies behind this class."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from metafs.api import Floats, Ints
+from metafs.task.measure import Measure
+from metafs.task.predictions import Answers, Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Target(ABC):
+    kind: ClassVar[str]  # as in `target=`
+    headline: ClassVar[str]  # the measure that a run stands behind, and that methods are ranked by
+
+    y: np.ndarray  # an entry for each sample, as an estimator is fitted to it
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, y=self.y[rows])
+
+    def for_search(self) -> Self:
+        """The target as plugins are given it."""
+        return self
+
+    def shuffled(self, groups: Ints | None, rng: np.random.Generator) -> Self:
+        """Groups with one outcome swap it as wholes. A group with several shuffles them within itself."""
+        if groups is None:
+            return self.take(rng.permutation(len(self.y)))
+        members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+        uniform = [rows for rows in members if (self.y[rows] == self.y[rows[0]]).all()]
+        donors = np.arange(len(self.y))
+        for rows in members:
+            donors[rows] = rng.permutation(rows)
+        for rows, donor in zip(uniform, rng.permutation([rows[0] for rows in uniform]), strict=True):
+            donors[rows] = donor
+        return self.take(donors)
+
+    @property
+    @abstractmethod
+    def outputs(self) -> int:
+        """How many scores a model gives each sample."""
+
+    @property
+    @abstractmethod
+    def strata(self) -> Ints:
+        """Codes from 0 that every fold should hold in the same shares."""
+
+    @property
+    @abstractmethod
+    def response(self) -> Floats:
+        """(samples, outputs): the outcome as numbers that least squares can be fitted to."""
+
+    @property
+    def weights(self) -> Floats:
+        """Each sample's weight in such a fit. They average 1."""
+        return np.ones(len(self.y))
+
+    @property
+    def baseline(self) -> float | None:
+        """The accuracy of always giving the commonest answer, where there is one."""
+        return None
+
+    @abstractmethod
+    def check_learnable(self) -> None:
+        """Raise a `MetafsError` if nothing can be learnt from these samples."""
+
+    @abstractmethod
+    def measures(self, predictions: Predictions) -> list[Measure]:
+        """The figures that judge the predictions, less any that so few samples cannot give."""
+
+    def notes_on_folds(self, folds: int) -> list[str]:
+        """What had to be adapted to split these samples into so many folds."""
+        return []
+
+    @abstractmethod
+    def description(self) -> dict[str, Any]:
+        """The fields of a result's `dataset` that describe the outcome."""
+
+    @abstractmethod
+    def truth(self) -> list[Any]:
+        """Each sample's outcome as a result stores it."""
+
+    @abstractmethod
+    def stored(self, answers: Answers) -> tuple[list[Any], list[Any]]:
+        """Each sample's call and scores as a result stores them."""
+
+
+def stored_score(score: float) -> float | None:
+    """Six digits keep a result small. JSON has no infinity."""
+    return float(f"{score:.6g}") if np.isfinite(score) else None

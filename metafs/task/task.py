@@ -1,0 +1,91 @@
+"""Samples, what is to be predicted of them, and the role of every other column."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metafs.api import Floats, Ints
+from metafs.data import Dataset
+from metafs.data.scale import detect_scale
+from metafs.task.classes import Classes
+from metafs.task.target import Target
+
+
+def _no_genes() -> Ints:
+    return np.zeros(0, dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The samples `rows` of `data`. Every task taken from it shares its matrix, so a fold costs no copy."""
+
+    data: Dataset
+    rows: Ints
+    target: Target
+    groups: Ints | None = None  # samples of one group never straddle a split
+    batches: Ints | None = None  # samples are compared within these only
+    cohorts: Ints | None = None
+    covariates: Floats | None = None  # (samples, columns), always in the model
+    required: Ints = field(default_factory=_no_genes)  # columns that the panel must have
+    banned: Ints = field(default_factory=_no_genes)
+    notes: tuple[str, ...] = ()  # on the roles, beyond the dataset's own
+
+    @classmethod
+    def of(cls, data: Dataset) -> Self:
+        data = data.for_search()
+        return cls(data, np.arange(len(data.samples)), Classes.of(data.y), codes_of(data.groups))
+
+    @classmethod
+    def from_arrays(cls, X: Floats, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Genes and samples are named by their positions."""
+        samples, genes = (np.arange(count).astype(str) for count in X.shape)
+        data = Dataset("array", X, np.asarray(y).astype(str), genes, samples, scale=detect_scale(X))
+        return cls(data, np.arange(len(samples)), Classes.of(y), codes_of(groups))
+
+    def take(self, rows: Ints) -> Self:
+        roles = {name: getattr(self, name) for name in ("groups", "batches", "cohorts", "covariates")}
+        taken = {name: values[rows] for name, values in roles.items() if values is not None}
+        return replace(self, rows=self.rows[rows], target=self.target.take(rows), **taken)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def X(self) -> Floats:
+        """The file's values for all genes. For a part of the samples this is a copy: `values` is cheaper."""
+        is_whole = np.array_equal(self.rows, np.arange(len(self.data.samples)))
+        return self.data.X if is_whole else self.data.X[self.rows]
+
+    def values(self, columns: Ints) -> Floats:
+        """The file's values for these genes."""
+        return self.data.X[np.ix_(self.rows, columns)]
+
+    @property
+    def genes(self) -> np.ndarray:
+        return self.data.genes
+
+    @property
+    def samples(self) -> np.ndarray:
+        return self.data.samples[self.rows]
+
+    @property
+    def units(self) -> Ints:
+        """What counts as one independent observation: each sample's group, or else the sample."""
+        return self.rows if self.groups is None else self.groups
+
+    @cached_property
+    def checksum(self) -> str:
+        """Covers all that a result depends on. With no further roles it is the dataset's own."""
+        roles = {name: getattr(self, name) for name in ("batches", "cohorts", "covariates", "required", "banned")}
+        if len(self) < len(self.data.samples):
+            roles["rows"] = self.rows
+        used = {name: values.tolist() for name, values in roles.items() if values is not None and len(values)}
+        return sha256(repr((self.data.checksum, used)).encode()).hexdigest() if used else self.data.checksum
+
+
+def codes_of(names: ArrayLike | None) -> Ints | None:
+    return None if names is None else np.unique(names, return_inverse=True)[1]

@@ -1,0 +1,58 @@
+"""From the outer folds' answers to the held-out figures."""
+
+from hashlib import sha256
+
+import numpy as np
+
+from metafs.results.heldout import AtSize, Gain, HeldOut, Rival
+from metafs.task.intervals import corrected_t
+from metafs.task.measure import Measure
+from metafs.task.predictions import Answers
+from metafs.task.task import Task
+from metafs.validation.nested import FoldResult, pooled
+from metafs.validation.permutations import permutation_test
+from metafs.validation.resampling import folds_in_a_repeat
+
+Measures = dict[str, Measure]
+
+
+def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut:
+    """`shuffled` has the headline measure of each rerun on shuffled outcomes."""
+    target, splits = task.target, [fold.split for fold in folds]
+
+    def measured(answers: list[Answers]) -> Measures:
+        return {measure.name: measure for measure in target.measures(pooled(task, splits, answers))}
+
+    own = measured([fold.answers for fold in folds])
+    rivals = {}
+    for name in _in_every([fold.rivals for fold in folds]):
+        theirs = measured([fold.rivals[name] for fold in folds])
+        rivals[name] = Rival(measures=theirs, gains=_gains(own, theirs, target.headline, folds_in_a_repeat(splits)))
+    by_size = [
+        AtSize(size=size, measures=measured([fold.by_size[size] for fold in folds]))
+        for size in _in_every([fold.by_size for fold in folds])
+    ]
+    return HeldOut(
+        measures=own,
+        ranked_by=target.headline,
+        size=float(np.mean([len(fold.selection.columns) for fold in folds])),
+        majority_rate=target.baseline,
+        scores="probability" if folds[0].answers.probabilities else "decision",
+        splits=sha256(repr([split.test.tolist() for split in splits]).encode()).hexdigest()[:16],
+        rivals=rivals,
+        by_size=by_size,
+        permutation=permutation_test(shuffled, own[target.headline].value),
+    )
+
+
+def _in_every(answers_by_fold: list[dict]) -> list:
+    return [key for key in answers_by_fold[0] if all(key in answers for answers in answers_by_fold)]
+
+
+def _gains(own: Measures, theirs: Measures, headline: str, folds: int) -> dict[str, Gain]:
+    gains = {}
+    for name in dict.fromkeys([headline, *own]):
+        if name in theirs and own[name].by_fold:
+            lead, p = corrected_t(np.subtract(own[name].by_fold, theirs[name].by_fold), folds)
+            gains[name] = Gain(lead=Measure(name, *lead), p=p)
+    return gains
