@@ -15,7 +15,9 @@ _WIDTH = 116
 _OPENING = """# API reference
 
 `python scripts/api_reference.py` writes this page from the docstrings. [From Python](python.md) and
-[Plugins](plugins.md) have examples."""
+[Plugins](plugins.md) have examples.
+
+<!-- fmt: off -->"""
 
 
 def reference() -> str:
