@@ -40,7 +40,7 @@ class Cell:
 
 @dataclass
 class Table:
-    """`formats` maps a column to the format spec of its numbers; `limit` caps the rows shown, never those exported."""
+    """`formats` maps a column to the format spec of its numbers; `limit` caps the rows shown; the CSV has them all."""
 
     name: str
     title: str
@@ -55,8 +55,9 @@ class Table:
         self.rows = [[_plain(cell) for cell in row] for row in self.rows]
 
     def texts(self) -> list[list[str]]:
+        """The rows that are shown."""
         specs = [self.formats.get(column) for column in self.columns]
-        return [[_text(cell, spec) for cell, spec in zip(row, specs, strict=True)] for row in self.rows]
+        return [[_text(cell, spec) for cell, spec in zip(row, specs, strict=True)] for row in self.rows[: self.limit]]
 
     def csv(self) -> str:
         columns = []
@@ -73,16 +74,21 @@ class Table:
         """For each column, whether it holds no text."""
         return [not any(isinstance(row[i], str | bool) for row in self.rows) for i in range(len(self.columns))]
 
+    def key_column(self) -> int:
+        """The column that names the rows: the first, or the second where the first holds ranks."""
+        return 1 if self.numeric()[:2] == [True, False] else 0
+
 
 @dataclass
 class Figure:
-    """Made by `metafs.report.style.figure`."""
+    """Made by `metafs.report.style.figure`. `csv` holds the numbers that are drawn."""
 
     name: str
     title: str
     svg: str
     inches: float
     caption: str = ""
+    csv: str = ""
     kind: Literal["figure"] = "figure"
 
 

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -10,9 +11,11 @@ import jinja2
 from metafs.errors import MetafsError
 from metafs.files import write_whole
 from metafs.report.blocks import Figure, Section, Table
+from metafs.report.fitting import parts
 from metafs.report.latex import latex_text
 
 _MEDIA = {"csv": "text/csv;charset=utf-8", "tex": "application/x-tex", "svg": "image/svg+xml"}
+_PRINTED_ROOM = 56  # em across A4
 _WRITTEN = ".written"
 
 
@@ -23,7 +26,11 @@ def write_page(path: Path, title: str, subtitle: str, sections: Sequence[Section
         loader=jinja2.PackageLoader("metafs.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     html = templates.get_template("page.html").render(
-        title=title, subtitle=subtitle, sections=sections, export=exports.add
+        title=title,
+        subtitle=subtitle,
+        sections=sections,
+        export=exports.add,
+        printed=partial(parts, room=_PRINTED_ROOM),
     )
     try:
         exports.write(path.with_name(f"{path.stem}_files"))
@@ -39,14 +46,20 @@ class _Exports:
 
     def add(self, block: Table | Figure) -> dict[str, tuple[str, str]]:
         """The block's file name and data URL in each of its formats."""
-        contents = {"svg": block.svg} if isinstance(block, Figure) else {"csv": block.csv(), "tex": latex_text(block)}
+        if isinstance(block, Figure):
+            contents = {"svg": block.svg, "data.csv": block.csv}
+        else:
+            contents = {"csv": block.csv(), "tex": latex_text(block)}
         stem = "-".join(re.findall(r"[a-z0-9_]+", block.name.lower()))[:100] or block.kind
         uses = self.uses[block.kind + stem] = self.uses.get(block.kind + stem, 0) + 1
         links = {}
         for suffix, content in contents.items():
+            if not content:
+                continue
             name = f"{stem}.{suffix}" if uses == 1 else f"{stem}.{uses}.{suffix}"
             self.files[name] = content
-            links[suffix] = name, f"data:{_MEDIA[suffix]};base64,{b64encode(content.encode()).decode()}"
+            kind = suffix.rpartition(".")[2]
+            links[kind] = name, f"data:{_MEDIA[kind]};base64,{b64encode(content.encode()).decode()}"
         return links
 
     def write(self, folder: Path) -> None:
