@@ -1,5 +1,6 @@
 """The report's sections on co-expressed genes, and on the gene sets that they fill."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,11 @@ from metafs.explain import plots
 from metafs.explain.coexpression import closest, spearman
 from metafs.explain.cohort import Cohort
 from metafs.explain.enrichment import Enriched, Library
-from metafs.report.blocks import Block, Section, Table, Text
+from metafs.report.blocks import Block, Figure, Section, Table, Text
 
 _ENRICHMENT = "Enrichment"
 _SETS_DRAWN, _LISTS_DRAWN = 25, 24
+_SETS_NAMED = 200
 _ROWS_BEYOND_SIGNIFICANT = 5000  # shared among the lists
 
 
@@ -118,12 +120,33 @@ def _library_blocks(cohort: Cohort, library: Library, results: list[Enriched]) -
         {"fold": ".1f", "p": ".2g", "adjusted p": ".2g"},
         10,
     )
-    p, overlap = (np.array([getattr(found, key) for found in results]).T for key in ("p", "overlap"))
+    enriched = [_enriched_sets(library.name, rows)] if (q < 0.05).any() else []
+    return [Text(finding, "finding"), _dot_plot(cohort, library, results), *enriched, table]
+
+
+def _enriched_sets(library: str, rows: list[list]) -> Table:
+    """Each set once. `rows` are the pairs of a list and a set, by p-value."""
+    genes, best = defaultdict(list), defaultdict(list)
+    for gene, name, *_, q, _shared in rows:
+        if q < 0.05:
+            genes[name].append(gene)
+            best[name].append(q)
+    found: list = sorted(([name, min(best[name]), ", ".join(genes[name])] for name in genes), key=lambda row: row[1])
+    columns = ["set", "least adjusted p", "enriched in the lists of"]
+    return Table(f"enriched sets {library}", "Enriched sets", columns, found, "", {columns[1]: ".2g"}, _SETS_NAMED)
+
+
+def _dot_plot(cohort: Cohort, library: Library, results: list[Enriched]) -> Figure:
+    """The enriched sets or, where there is none, the nearest."""
+    p, q, overlap = (np.array([getattr(found, key) for found in results]).T for key in ("p", "q", "overlap"))
     lists = np.sort(np.argsort(p.min(axis=0), kind="stable")[:_LISTS_DRAWN])
+    title, eligible = f"Enriched sets of {library.name}", (q[:, lists] < 0.05).any(axis=1)
+    if not eligible.any():
+        title, eligible = f"Best sets of {library.name}, none of them enriched", overlap[:, lists].any(axis=1)
     # Every list shows its best set before any shows its second.
-    by_turns = np.argsort(p[:, lists], axis=0, kind="stable")[:_SETS_DRAWN].ravel()
-    sets = [number for number in dict.fromkeys(by_turns.tolist()) if overlap[number, lists].any()][:_SETS_DRAWN]
+    by_turns = np.argsort(p[:, lists], axis=0, kind="stable").ravel()
+    sets = list(dict.fromkeys(by_turns[eligible[by_turns]].tolist()))[:_SETS_DRAWN]
     sets.sort(key=lambda number: p[number].min())
     names, genes = [library.names[n] for n in sets], [cohort.genes[n].title for n in lists]
     cells = np.ix_(np.array(sets), lists)
-    return [Text(finding, "finding"), plots.dot_plot(library.name, names, genes, overlap[cells], q[cells]), table]
+    return plots.dot_plot(library.name, title, names, genes, overlap[cells], q[cells])

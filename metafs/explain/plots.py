@@ -1,19 +1,18 @@
 """The figures of an explanation."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import ListedColormap
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
 from scipy.cluster.hierarchy import dendrogram, linkage
 
 from metafs.api import Floats, Ints
-from metafs.explain.survival import Association, kaplan_meier
+from metafs.explain.survival import Association
 from metafs.report.blocks import Figure
-from metafs.report.style import DIVERGING, FULL, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, shorten
+from metafs.report.plots import survival
+from metafs.report.plots.survival import MOST_PLOTS
+from metafs.report.style import FULL, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, marker, shorten
 from metafs.results.predict.profile import z_scores
 
 MOST_DRAWN = 60
@@ -28,12 +27,13 @@ def _grid(canvas: Canvas, count: int, across: int) -> list[Any]:
     return [canvas.add_subplot(math.ceil(count / across), across, place + 1) for place in range(count)]
 
 
-def _legend(canvas: Canvas, names: Sequence[str]) -> None:
-    patches = [Patch(color=colour(code)) for code in range(len(names))]
-    canvas.legend(patches, [shorten(name) for name in names], loc="outside upper center", ncols=min(len(names), 5))
+def _values_by_sample(titles: list[str], values: Floats, y: Ints, classes: list[str]) -> list[list]:
+    return [["class", *titles], *([classes[code], *row] for code, row in zip(y, values.tolist(), strict=True))]
 
 
-def box_plots(name: str, titles: list[str], values: Floats, y: Ints, classes: list[str]) -> Figure:
+def box_plots(
+    name: str, titles: list[str], values: Floats, y: Ints, classes: list[str], unit: str = "log2 expression"
+) -> Figure:
     count, across = min(len(titles), MOST_DRAWN), 6 if len(classes) < 3 else 4 if len(classes) < 7 else 3
 
     area = np.clip(1500 / len(y), 3, 16)
@@ -44,13 +44,23 @@ def box_plots(name: str, titles: list[str], values: Floats, y: Ints, classes: li
             axes.boxplot(parts, widths=0.6, showfliers=False, medianprops={"color": INK})
             for code, part in enumerate(parts):
                 jitter = (np.arange(len(part)) * 0.618 % 1 - 0.5) * 0.45
-                axes.scatter(code + 1 + jitter, part, area, color=colour(code), alpha=0.6, lw=0, rasterized=True)
+                axes.scatter(
+                    code + 1 + jitter, part, area, colour(code), marker=marker(code), alpha=0.6, lw=0, rasterized=True
+                )
             axes.set(title=_two_lines(title), xticks=[])
-        canvas.supylabel("log2 expression", size=9)
-        _legend(canvas, [f"{label} ({np.sum(y == code)})" for code, label in enumerate(classes)])
+        canvas.supylabel(unit, size=9)
+        keys = [Line2D([], [], color=colour(code), marker=marker(code), linestyle="") for code in range(len(classes))]
+        labels = [f"{shorten(label)} ({np.sum(y == code)})" for code, label in enumerate(classes)]
+        canvas.legend(keys, labels, loc="outside upper center", ncols=min(len(classes), 5))
 
-    caption = "A box spans the quartiles, and a dot is a sample." + _drawn(len(titles))
-    return figure(name, "Expression by class", draw, caption, (FULL, 0.5 + 2.0 * math.ceil(count / across)))
+    caption = "A box spans the quartiles, and a dot is a sample. The classes stand in the order of the key." + _drawn(
+        len(titles)
+    )
+    size, data = (
+        (FULL, 0.5 + 2.0 * math.ceil(count / across)),
+        _values_by_sample(titles[:count], values[:, :count], y, classes),
+    )
+    return figure(name, "Expression by class", draw, caption, size, data)
 
 
 def _two_lines(title: str) -> str:
@@ -60,28 +70,28 @@ def _two_lines(title: str) -> str:
 def heat_map(titles: list[str], values: Floats, y: Ints, classes: list[str]) -> Figure:
     step = math.ceil(len(y) / _MOST_SAMPLES)
     z, y = np.nan_to_num(z_scores(values[:, :MOST_DRAWN]))[::step].T, y[::step]
-    height = 0.6 + 0.2 * len(z)
+    height, strip = 0.6 + 0.2 * len(z), 0.17 * len(classes)
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplot_mosaic(
-            [[".", "top"], [".", "class"], ["left", "map"]], width_ratios=[1, 12], height_ratios=[0.6, 0.15, height]
+            [[".", "top"], [".", "class"], ["left", "map"]], width_ratios=[1, 12], height_ratios=[0.6, strip, height]
         )
         rows, columns = _tree(axes["left"], z, "left"), _tree(axes["top"], z.T, "top")
-        palette = ListedColormap([colour(code) for code in range(len(classes))])
         cells: dict[str, Any] = {"aspect": "auto", "interpolation": "nearest", "origin": "lower"}
-        axes["class"].imshow(y[None, columns], cmap=palette, vmin=-0.5, vmax=len(classes) - 0.5, **cells)
-        axes["class"].set_axis_off()
-        image = axes["map"].imshow(z[np.ix_(rows, columns)], cmap=DIVERGING, vmin=-3, vmax=3, **cells)
-        axes["map"].set(xticks=[], xlabel="samples")
-        axes["map"].set_yticks(range(len(rows)), [shorten(titles[row]) for row in rows])
-        axes["map"].yaxis.tick_right()
-        axes["map"].grid(False)
+        axes["class"].imshow(y[columns] == np.arange(len(classes))[:, None], cmap="Greys", vmax=1.3, **cells)
+        image = axes["map"].imshow(z[np.ix_(rows, columns)], cmap="cividis", vmin=-3, vmax=3, **cells)
+        axes["map"].set_xlabel("samples")
+        for part, names in ("class", classes), ("map", [titles[row] for row in rows]):
+            axes[part].set_xticks([])
+            axes[part].set_yticks(range(len(names)), map(shorten, names))
+            axes[part].yaxis.tick_right()
+            axes[part].grid(False)
         canvas.colorbar(image, ax=axes["map"], label="z-score", aspect=8 * height, pad=0.02)
-        _legend(canvas, classes)
 
-    caption = "Genes and samples are clustered by Ward's method; the strip gives each sample's class."
+    caption = "Genes and samples are clustered by Ward's method; the rows on top mark each sample's class."
     caption += _drawn(len(titles)) + (f" One sample in {step} is drawn." if step > 1 else "")
-    return figure("expression heat map", "Clustered heat map", draw, caption, (FULL, 1.5 + height))
+    data = _values_by_sample(titles[:MOST_DRAWN], z.T, y, classes)
+    return figure("expression heat map", "Clustered heat map", draw, caption, (FULL, 1.2 + strip + height), data)
 
 
 def _tree(axes: Any, points: Floats, side: str) -> list[int]:
@@ -97,41 +107,27 @@ def _tree(axes: Any, points: Floats, side: str) -> list[int]:
     return list(tree["leaves"])
 
 
-def survival_curves(titles: list[str], found: list[Association], time_name: str) -> Figure:
-    count = min(len(titles), MOST_DRAWN)
-    across = 3 if count < 10 else 4
-
-    def draw(canvas: Canvas) -> None:
-        for axes, title, association in zip(_grid(canvas, count, across), titles, found, strict=False):
-            _curves(axes, association)
-            p = association.logrank_p
-            axes.set_title(f"{shorten(title)}\n" + ("no test" if np.isnan(p) else f"log-rank p = {p:.2g}"))
-        canvas.supylabel("share without the event", size=9)
-        canvas.supxlabel(shorten(time_name, 80), size=9)
-        _legend(canvas, ["low", "high"])
-
-    caption = "Split at the median. Ticks mark censoring, and the rows under an axis give the numbers at risk."
-    size = FULL, 0.7 + 2.6 * math.ceil(count / across)
-    return figure("survival curves", "Kaplan-Meier curves", draw, caption + _drawn(len(titles)), size)
+def survival_curves(titles: list[str], found: list[Association], time_name: str) -> list[Figure]:
+    plots = [_halves(title, association) for title, association in zip(titles[:MOST_DRAWN], found, strict=False)]
+    caption = "Split at the median. HR is the hazard ratio of high against low, with its 95% interval."
+    caption += _drawn(len(titles))
+    return [
+        survival.curves("survival curves", "Kaplan-Meier curves", plots[first:][:MOST_PLOTS], time_name, caption)
+        for first in range(0, len(plots), MOST_PLOTS)
+    ]
 
 
-def _curves(axes: Any, found: Association) -> None:
-    last = max(float(found.time.max(initial=0)), 1e-9)
-    ticks = [tick for tick in MaxNLocator(5).tick_values(0, last) if 0 <= tick <= last]
-    for code, rows in enumerate((~found.high, found.high)):
-        time, event = found.time[rows], found.event[rows]
-        if rows.any():
-            steps, share = kaplan_meier(time, event)
-            axes.step(np.append(0, steps), np.append(1, share), where="post", color=colour(code))
-            censored = np.isin(steps, time[~event])
-            axes.plot(steps[censored], share[censored], "|", color=colour(code), ms=4, mew=0.7)
-        for tick in ticks:
-            place = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points", "ha": "center"}
-            axes.annotate(np.sum(time >= tick), (tick, 0), (0, -27 - 10 * code), color=colour(code), size=8, **place)
-    axes.set(xticks=ticks, xlim=(0, last * 1.03), ylim=(0, 1.03))
+def _halves(title: str, found: Association) -> survival.RiskGroups:
+    hazard, findings = found.high_against_low, []
+    if not np.isnan(hazard.ratio):
+        findings.append(f"HR {hazard.ratio:.2f} ({hazard.low:.2f} to {hazard.high:.2f})")
+    findings.append("no test" if np.isnan(found.logrank_p) else f"log-rank p = {found.logrank_p:.2g}")
+    halves = {"low": ~found.high, "high": found.high}
+    groups = {label: (found.time[rows], found.event[rows]) for label, rows in halves.items()}
+    return survival.RiskGroups(title, ", ".join(findings), groups)
 
 
-def dot_plot(name: str, sets: list[str], genes: list[str], overlap: Ints, q: Floats) -> Figure:
+def dot_plot(name: str, title: str, sets: list[str], genes: list[str], overlap: Ints, q: Floats) -> Figure:
     """`overlap` and `q` are (sets, genes)."""
 
     def draw(canvas: Canvas) -> None:
@@ -158,4 +154,6 @@ def dot_plot(name: str, sets: list[str], genes: list[str], overlap: Ints, q: Flo
         canvas.legend(keys, [f"{count} gene(s)" for count in counts], loc="outside upper right", ncols=4)
 
     caption = "Each column is the list of one panel gene. A dark rim marks an adjusted p below 0.05."
-    return figure(f"enrichment {name}", f"Best sets of {name}", draw, caption, (FULL, 2.2 + 0.24 * len(sets)))
+    data: list = [["set", "panel gene", "overlap", "adjusted p"]]
+    data += [[sets[row], genes[column], overlap[row, column], q[row, column]] for row, column in np.argwhere(overlap)]
+    return figure(f"enrichment {name}", title, draw, caption, (FULL, 2.2 + 0.24 * len(sets)), data)

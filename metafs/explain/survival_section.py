@@ -73,7 +73,7 @@ def survival(cohort: Cohort, followup: FollowUp, panel: Panel | None, caveat: st
             formats,
             plots.MOST_DRAWN,
         ),
-        plots.survival_curves([*scores, *(g.title for g in cohort.genes)], of_scores + of_genes, followup.time_name),
+        *plots.survival_curves([*scores, *(g.title for g in cohort.genes)], of_scores + of_genes, followup.time_name),
     ]
     return Section(TITLE, blocks)
 

@@ -23,7 +23,6 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5
 _MARKERS = "osD^vPX<>h"
 _DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (7, 2)), (0, (4, 1, 1, 1, 1, 1)), (0, (1, 2.5)), (0, (2.5, 3)))
 SEQUENTIAL = LinearSegmentedColormap.from_list("sequential", ["#f7fafc", "#8fc1e3", "#0072b2", "#063a5e"])
-DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#0072b2", "#f7f7f7", "#d55e00"])
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a "$" in a user's name is a dollar sign
