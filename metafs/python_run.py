@@ -5,8 +5,9 @@ from typing import Any
 
 from metafs.cli.progress import ProgressBar
 from metafs.data import Dataset, load
-from metafs.jobs.config import Resources, config_from_keys, pick
-from metafs.jobs.job import data_keys
+from metafs.data.keys import DataKeys
+from metafs.errors import MetafsError
+from metafs.jobs.config import Config, Resources, config_from_keys, pick
 from metafs.results.result import Result
 from metafs.search.recipe import Recipe
 from metafs.task.task import Task
@@ -15,7 +16,7 @@ from metafs.validation.resampling import Resampling
 from metafs.validation.run import run as run_task
 
 
-def run(data: Any = None, /, *, progress: bool = True, **keys: Any) -> Result:
+def run(data: Any = None, *, progress: bool = True, **keys: Any) -> Result:
     """Select a panel, and judge the whole selection on held-out samples. Nothing is written until `result.save`.
 
     Args:
@@ -24,21 +25,28 @@ def run(data: Any = None, /, *, progress: bool = True, **keys: Any) -> Result:
         **keys: the command's keys, as in `label="diagnosis", optimizer="daco", max_genes=10`. A plugin or a section
             with parameters is a mapping, as in `optimizer={"name": "daco", "ants": 20}` or `validation={"folds": 3}`.
     """
-    in_memory = data is not None and not isinstance(data, str | os.PathLike)
     if data is not None:
-        keys["dataset"] = None if in_memory else data
+        if "dataset" in keys:
+            raise MetafsError("The data is given twice: as the first argument, and as dataset=.")
+        keys["dataset"] = data if isinstance(data, str | os.PathLike) else None
     config = config_from_keys(keys)
     recipe, resampling = Recipe.from_config(config), Resampling.from_values(config["validation"])
     n_jobs = Resources.from_values(pick(Resources, keys)).n_jobs
-    reading = data_keys(config)
-    source = reading.pop("dataset")
-    task = Task.of(data if isinstance(data, Dataset) else load(data if in_memory else source, **reading))
+    task = Task.of(_dataset(data, config, keys))
     with ProgressBar() as bar:
         result = run_task(task, recipe, resampling, n_jobs, bar if progress else Progress())
-    result.config = config | recipe.as_config() | _without_tables(reading)
+    # A sheet that came from memory has no path to record.
+    tables = [key for key, value in config.items() if hasattr(value, "to_numpy")]
+    result.config = config | recipe.as_config() | dict.fromkeys(tables)
     return result
 
 
-def _without_tables(reading: dict[str, Any]) -> dict[str, Any]:
-    """A sheet that came from memory has no path to record."""
-    return {key: value if isinstance(value, str | int | float | list) else None for key, value in reading.items()}
+def _dataset(data: Any, config: Config, keys: Config) -> Dataset:
+    reading = pick(DataKeys, config)
+    named = reading.pop("dataset")
+    if not isinstance(data, Dataset):
+        return load(data if named is None else named, **reading)
+    for key in reading:
+        if keys.get(key) is not None:
+            raise MetafsError(f"The data is already read, so give {key}= to metafs.load.")
+    return data

@@ -13,6 +13,7 @@ from metafs.search.seeds import generator
 from metafs.search.seen import SeenSubsets
 from metafs.search.training import Training
 from metafs.task.splits import make_folds
+from metafs.task.task import Task
 from planted import planted, select
 
 OPTIMIZERS = sorted(registry().entries["optimizer"])
@@ -78,7 +79,7 @@ def test_an_empty_subset_is_never_the_answer(batch):
 
 def test_a_repeat_is_scored_once():
     X, y = planted(genes=3, informative=[0])
-    training = Training(Recipe.from_config({"prefilter": "none"}), X, y, None)
+    training = Training(Recipe.from_config({"prefilter": "none"}), Task.from_arrays(X, y))
     scorer, _ = training.scorer(0)
     scored, predict = [], scorer.predict
     scorer.predict = lambda masks, scores: scored.extend(masks.tolist()) or predict(masks, scores)
@@ -111,11 +112,13 @@ def test_subsets_are_numbered_as_a_dictionary_would(genes):
 def test_the_panel_is_the_subset_that_was_scored(name):
     X, y = planted(shift=1.0)
     config = {"optimizer": name, "classifier": "knn", "fitness": "penalized", "budget": 120, "max_genes": 4}
-    training = Training(Recipe.from_config(config), X, y, None)
+    training = Training(Recipe.from_config(config), Task.from_arrays(X, y))
     selection = training.select()
     folds = make_folds(10, y, None, generator(0, "inner split", 0, 0))
     values = training.recipe.preprocess.fit(X, "logged")[1][:, selection.columns]
-    predicted = cross_val_predict(training.estimator(54)[0], values, y, cv=[folds.split(i) for i in range(10)])
+    predicted = cross_val_predict(
+        training.model(selection.places).estimator(), values, y, cv=[folds.split(i) for i in range(10)]
+    )
     assert selection.search.accuracy == pytest.approx(np.mean(predicted == y))
     assert selection.search.fitness == pytest.approx(np.mean(predicted == y) / (1 + 0.005 * len(selection.columns)))
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -6,20 +7,14 @@ from sklearn.neighbors import NearestCentroid
 
 import metafs
 from metafs.api import Classifier
-from metafs.data import Dataset
 from metafs.registry import registry
-from metafs.results.result import describe
-from metafs.search.recipe import Recipe, Validation
-from metafs.validation.nested import outer_splits, shuffled_labels, validate_fold
-from metafs.validation.run import Progress
-from planted import balanced_accuracy, planted, run
-
-
-def as_dataset(X, y):
-    genes, samples = (
-        np.array([f"{kind}{i}" for i in range(count)]) for kind, count in zip("gs", X.shape[::-1], strict=True)
-    )
-    return Dataset("planted", X, y.astype(str), genes, samples)
+from metafs.search.recipe import Recipe
+from metafs.task.classes import Classes
+from metafs.task.task import Task
+from metafs.validation.nested import validate_fold
+from metafs.validation.progress import Progress
+from metafs.validation.resampling import Resampling
+from planted import balanced_accuracy, findings, planted, run
 
 
 @pytest.mark.parametrize(
@@ -35,9 +30,9 @@ def test_shuffled_labels_fool_the_search_but_not_the_held_out_samples(config, fo
     held_out, searched = [], []
     for seed in range(5):
         y = np.random.default_rng(seed).permutation(np.unique(colon.y, return_inverse=True)[1])
-        analysis = run(colon.X, y, repeats=1, budget=1000, seed=seed, **config)
-        held_out.append(balanced_accuracy(analysis, y))
-        searched.append(analysis.panel.search.accuracy)
+        result = run(colon.X, y, repeats=1, budget=1000, seed=seed, **config)
+        held_out.append(balanced_accuracy(result))
+        searched.append(result.panel_score.accuracy)
     assert 0.40 <= np.mean(held_out) <= 0.60
     assert np.mean(searched) > fooled
 
@@ -48,26 +43,27 @@ def test_a_held_out_sample_changes_nothing_in_its_fold(prefilter):
     X = np.exp(X + 6)
     X[np.random.default_rng(0).random(X.shape) < 0.03] = np.nan
     recipe = Recipe.from_config({"prefilter": {"name": prefilter, "keep": 20}, "budget": 200})
-    split = outer_splits(Validation(), y, None, 0)[0]
+    split = Resampling().splits(Task.from_arrays(X, y), 0)[0]
 
     def result_after_spoiling(sample):
         values, labels = X.copy(), y.copy()
         if sample is not None:
             values[sample], labels[sample] = -1e6, 1 - y[sample]
-        return validate_fold(recipe, values, labels, None, split)
+        task = Task.from_arrays(values, labels)
+        return validate_fold(replace(task, data=replace(task.data, scale="raw")), recipe, split)
 
     clean, held_out, trained = map(result_after_spoiling, [None, split.test[0], split.train[0]])
     assert held_out.selection.columns.tolist() == clean.selection.columns.tolist()
     assert held_out.selection.search.convergence.mean.tolist() == clean.selection.search.convergence.mean.tolist()
-    assert held_out.scores[1:].tolist() == clean.scores[1:].tolist()
+    assert held_out.answers.scores[1:].tolist() == clean.answers.scores[1:].tolist()
     assert trained.selection.search.fitness != clean.selection.search.fitness
 
 
 @pytest.mark.parametrize("config", [{}, {"optimizer": "daco", "classifier": "dt"}])
 def test_the_seed_decides_the_result_and_the_workers_do_not(config):
-    data = as_dataset(*planted(shift=0.8))
+    X, y = planted(shift=0.8)
     alone, together, other_seed = (
-        describe(run(data.X, data.y, n_jobs=n_jobs, budget=150, runs=2, seed=seed, **config), data)
+        findings(run(X, y, n_jobs=n_jobs, budget=150, runs=2, seed=seed, **config))
         for n_jobs, seed in [(1, 0), (3, 0), (1, 1)]
     )
     assert alone == together
@@ -77,7 +73,7 @@ def test_the_seed_decides_the_result_and_the_workers_do_not(config):
 def test_every_method_meets_the_same_splits():
     X, y = planted()
     first, second = run(X, y, budget=5), run(X, y, budget=9, optimizer="ga", classifier="nb", prefilter="snr")
-    assert [fold.split.test.tolist() for fold in first.folds] == [fold.split.test.tolist() for fold in second.folds]
+    assert [fold.samples for fold in first.folds] == [fold.samples for fold in second.folds]
 
 
 @pytest.mark.parametrize("classifier", sorted(registry().entries["classifier"]))
@@ -86,15 +82,15 @@ def test_any_fitness_runs_with_any_classifier_beside_a_class_of_one(classifier, 
     X, y = planted(samples=45, classes=3, shift=6)
     y[0] = 3
     small_forest = {"name": "rf", "n_estimators": 10} if classifier == "rf" else classifier
-    analysis = run(X, y, folds=2, repeats=1, budget=30, max_genes=3, classifier=small_forest, fitness=fitness)
-    assert 0.5 < balanced_accuracy(analysis, y) <= 0.75
+    result = run(X, y, folds=2, repeats=1, budget=30, max_genes=3, classifier=small_forest, fitness=fitness)
+    assert 0.5 < balanced_accuracy(result) <= 0.75
 
 
 def test_tiny_cohorts_run_and_say_what_was_adapted():
     X, y = planted(samples=8, shift=8)
-    analysis = run(X, y, budget=30, classifier="knn")
-    assert balanced_accuracy(analysis, y) > 0.7
-    said = " ".join(analysis.adaptations)
+    result = run(X, y, budget=30, classifier="knn")
+    assert balanced_accuracy(result) > 0.7
+    said = " ".join(result.adaptations)
     assert "classifier.k was adapted" in said
     assert "cv was adapted" in said
     assert "0 (4), 1 (4)" in said
@@ -118,35 +114,33 @@ def test_twins_in_a_group_cannot_give_each_other_away():
     X, y, groups = np.tile(X, (3, 1)), np.tile(y, 3), np.tile(np.arange(40), 3)
     config = {"classifier": {"name": "knn", "k": 1}, "optimizer": "none", "prefilter": "none"}
     apart, together = run(X, y, **config), run(X, y, groups, **config)
-    assert balanced_accuracy(apart, y) > 0.9
-    assert balanced_accuracy(together, y) < 0.7
-    assert together.panel.search.accuracy < 0.7
+    assert balanced_accuracy(apart) > 0.9
+    assert balanced_accuracy(together) < 0.7
+    assert together.panel_score.accuracy < 0.7
 
 
 def test_shuffling_respects_groups():
     y, groups = np.array([0, 0, 1, 1, 1, 0, 1, 0, 1]), np.array([0, 0, 1, 1, 1, 2, 2, 3, 3])
-    draws = np.array([shuffled_labels(y, groups, np.random.default_rng(seed)) for seed in range(60)])
+    draws = np.array([Classes.of(y).shuffled(groups, np.random.default_rng(seed)).y for seed in range(60)])
     assert {tuple(draw[:5]) for draw in draws} == {(0, 0, 1, 1, 1), (1, 1, 0, 0, 0)}
     assert {tuple(draw[5:7]) for draw in draws} == {(0, 1), (1, 0)}
 
 
 @pytest.mark.parametrize("shift", [0.0, 3.0])
 def test_the_permutation_p_value_tells_signal_from_none(shift):
-    data = as_dataset(*planted(shift=shift))
-    test = describe(run(data.X, data.y, folds=3, repeats=1, budget=20, permutations=19), data)["heldout"]["permutation"]
-    assert 0.42 < np.mean(test["balanced_accuracy"]) < 0.58
-    assert (test["p"] == 0.05) == (shift > 0)
+    test = run(*planted(shift=shift), folds=3, repeats=1, budget=20, permutations=19).heldout.permutation
+    assert 0.42 < np.mean(test.shuffled) < 0.58
+    assert (test.p == 0.05) == (shift > 0)
 
 
 def test_a_search_that_finds_a_hidden_pair_beats_the_top_of_the_filter():
     X, y = planted(samples=300, genes=12, informative=[4, 5], shift=0.6)
     X[:, :2] = 3 * X[:, [2]] + 0.3 * X[:, :2]
     X[:, 0] += 3 * y
-    data = as_dataset(X[:, [0, 1, *range(3, 12)]], y)
-    result = describe(run(data.X, data.y, budget=300, max_genes=2, classifier="lda"), data)
-    assert set(result["genes"]) == {"g0", "g1"}
+    result = run(X[:, [0, 1, *range(3, 12)]], y, budget=300, max_genes=2, classifier="lda").stored()
+    assert set(result["genes"]) == {"0", "1"}
     assert result["heldout"]["top_k"]["search_is"] == "better"
-    assert list(result["stand_ins"]["g0"]) == ["g1"]
+    assert list(result["stand_ins"]["0"]) == ["1"]
     assert result["heldout"]["by_size"][1]["accuracy"] == result["heldout"]["accuracy"]
 
 
@@ -162,12 +156,12 @@ def test_the_slow_path_is_announced_with_an_estimate():
     progress = Progress()
     progress.say, progress.advance = said.append, spent.append
     X, y = planted()
-    analysis = run(X, y, progress=progress, folds=2, repeats=1, cv=3, budget=6, classifier=Centroid())
-    assert not analysis.panel.compiled
+    result = run(X, y, progress=progress, folds=2, repeats=1, cv=3, budget=6, classifier=Centroid())
+    assert not result.compiled
     assert "Slow path" in said[0]
     assert "Estimated time" in said[0]
     assert sum(spent) == 18
-    assert balanced_accuracy(analysis, y) > 0.8
+    assert balanced_accuracy(result) > 0.8
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -178,6 +172,6 @@ def test_constant_genes_are_passed_over(classifier, fitness):
     X = np.zeros((30, 4))
     X[:, 1], X[0, 2], X[:, 3] = 0.1, 1, 6 * y + np.random.default_rng(0).normal(size=30)
     config = {"optimizer": "random", "prefilter": "none", "classifier": classifier, "fitness": fitness}
-    analysis = run(X, y, repeats=1, budget=30, max_genes=1, cv=3, **config)
-    assert analysis.panel.columns.tolist() == [3]
-    assert all(np.isfinite(fold.scores).all() for fold in analysis.folds)
+    result = run(X, y, repeats=1, budget=30, max_genes=1, cv=3, **config)
+    assert result.genes == ["3"]
+    assert all(np.isfinite(fold.scores).all() for fold in result.folds)
