@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import pandas as pd
 from scipy.special import chdtrc
 
+from metafs.data.keys import as_names
 from metafs.data.labels import class_names
-from metafs.data.options import as_names, find, folded
+from metafs.data.names import find, folded
 from metafs.data.study import Study
 from metafs.data.vocabulary import tokens
 from metafs.errors import MetafsError

@@ -9,7 +9,7 @@ from metafs.data import vocabulary
 from metafs.data.cells import is_absent
 from metafs.data.labels import partition
 from metafs.data.messages import counted, listing
-from metafs.data.options import find, folded
+from metafs.data.names import find, folded
 from metafs.data.study import Study, distinct
 
 _TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}", re.IGNORECASE)
