@@ -16,6 +16,7 @@ _ENSEMBL_VERSION = re.compile(r"^(ens[a-z]+\d{6,})\.\d+")
 _CHANGED_BY_R = re.compile(r"[^\w.]")
 _PREFIX_FROM_R = re.compile(r"^x(?=\d)")
 _REPEAT_NUMBER = re.compile(r"#\d+$")  # loading makes a repeated identifier distinct as TP53#2
+_PLACEHOLDER = re.compile(r"(?:LOC|FLJ|KIAA|MGC|MIR)\d.*|DKFZ.*|C\d+orf\d+", re.IGNORECASE)
 _FILE_ENDING = re.compile(r"(?:\.(?:cel|gz|bam|sam|txt|fastq|fq|counts|sorted|idat))+$")
 
 
@@ -76,11 +77,30 @@ def symbols_in(name: str) -> list[str]:
 
 
 def gene_names(genes: Sequence[str], symbols: Sequence[str] | None = None) -> list[str]:
-    """The gene that each column measures: its first symbol, else its identifier. Probes of one gene share a name."""
+    """The gene that each column measures: its symbol, else its identifier. Probes of one gene share a name."""
     names = []
     for gene, symbol in zip(genes, [""] * len(genes) if symbols is None else symbols, strict=True):
-        names.append(str((symbols_in(symbol) or symbols_in(gene) or [gene])[0]))
+        choices = symbols_in(symbol) or symbols_in(gene) or [gene]
+        names.append(str(min(choices, key=_is_placeholder)))
     return names
+
+
+def _is_placeholder(symbol: str) -> bool:
+    """Such a symbol yields to a proper one on the same probe: `FLJ35700 /// TCF21` is TCF21."""
+    return _PLACEHOLDER.fullmatch(symbol) is not None
+
+
+def strongest(X: Floats, probes: Sequence[Sequence[int]], scale: str) -> Floats:
+    """A column for each list of probes: in each sample their strongest signal, or NaN if the list is empty.
+
+    Unlike the choice of the probe that is brightest on average, this needs no other sample.
+    """
+    values = np.array(X[:, [columns[0] if columns else 0 for columns in probes]], dtype=np.float64)
+    stronger = np.fmin if scale == "ct" else np.fmax
+    for place, columns in enumerate(probes):
+        if len(columns) != 1:
+            values[:, place] = stronger.reduce(X[:, list(columns)], axis=1) if columns else np.nan
+    return values
 
 
 class GeneIndex:
@@ -102,22 +122,27 @@ class GeneIndex:
                 return [place]
         return self._probes(symbols_in(name))
 
-    def locate(self, genes: Sequence[str], symbols: Sequence[str] | None, brightness: Floats) -> Ints:
-        """One column for each gene of another matrix, or ABSENT.
-
-        The same identifier comes first. Else, of the symbol's probes, those that measure no other gene come first, and
-        of these the brightest, which involves no outcome. `brightness` has a value for each column: NaN if it is empty.
-        """
-        places = positions(genes, self._genes, gene_key)
-        for index, gene in enumerate(genes):
+    def matches(self, genes: Sequence[str], symbols: Sequence[str] | None = None) -> list[list[int]]:
+        """For each gene of another matrix, the column with its identifier, or else the probes of its symbol."""
+        found = []
+        for index, place in enumerate(positions(genes, self._genes, gene_key).tolist()):
             own_symbols = [] if symbols is None else symbols_in(symbols[index])
-            if places[index] != ABSENT and not self._is_another_gene(places[index], own_symbols):
-                continue
-            probes = self._probes([*own_symbols, *symbols_in(gene)])
-            measured = [column for column in probes if not np.isnan(brightness[column])]
-            specific = [column for column in measured if len(symbols_in(self._symbols[column])) <= 1]
-            places[index] = max(specific or measured, key=lambda column: brightness[column], default=ABSENT)
-        return places
+            if place != ABSENT and not self._is_another_gene(place, own_symbols):
+                found.append([place])
+            else:
+                names = sorted([*own_symbols, *symbols_in(genes[index])], key=_is_placeholder)
+                found.append(self.specific(self._probes(names)))
+        return found
+
+    def locate(self, genes: Sequence[str], symbols: Sequence[str] | None, brightness: Floats) -> Ints:
+        """Of each gene's `matches` the brightest, which involves no outcome, or ABSENT. An empty column's is NaN."""
+        ranks = np.nan_to_num(brightness, nan=-np.inf)
+        places = [max(columns, key=ranks.__getitem__, default=ABSENT) for columns in self.matches(genes, symbols)]
+        return np.array(places, dtype=np.int64)
+
+    def specific(self, probes: list[int]) -> list[int]:
+        """Those of a gene's probes that measure no other gene, or all of them if none is such."""
+        return [column for column in probes if len(symbols_in(self._symbols[column])) <= 1] or probes
 
     def _probes(self, symbols: list[str]) -> list[int]:
         """The columns of the first symbol that has any. Where two genes have its loose spelling, the exact one's."""

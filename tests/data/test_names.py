@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metafs.data.names import ABSENT, GeneIndex, gene_key, gene_names, positions, sample_key
+from metafs.data.names import ABSENT, GeneIndex, gene_key, gene_names, positions, sample_key, strongest
 
 
 def test_exact_spelling_wins_and_an_ambiguous_one_is_absent():
@@ -49,5 +49,11 @@ def test_a_probe_number_of_another_platform_is_not_the_same_gene():
 
 
 def test_probes_of_one_gene_share_a_name():
-    names = gene_names(["TP53", "TP53#2", "A|1", "?|2", "p"], ["", "", "", "", "B /// C"])
+    names = gene_names(["TP53", "TP53#2", "A|1", "?|2", "p"], ["", "", "", "", "LOC12 /// B /// C"])
     assert names == ["TP53", "TP53", "A", "?|2", "B"]
+
+
+def test_the_strongest_probe_is_taken_in_each_sample():
+    X = np.array([[1, 5, 9], [6, np.nan, 9]])
+    np.testing.assert_equal(strongest(X, [[0, 1], [], [2]], "log2"), [[5, np.nan, 9], [6, np.nan, 9]])
+    assert strongest(X, [[0, 1]], "ct").tolist() == [[1], [6]]
