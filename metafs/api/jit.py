@@ -6,6 +6,7 @@ This loads Numba, so a plugin should import it only once it has work to do.
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -13,10 +14,32 @@ from typing import Any
 
 import numba
 import numba.extending
+from numba.core.caching import FunctionCache
 
 # Numba's annotations lack some options, and give an intrinsic a first argument that its callers do not pass.
 _njit: Any = numba.njit
 intrinsic: Any = numba.extending.intrinsic
+
+
+class _OptionalCache(FunctionCache):
+    """A full disk or a damaged file costs the time to compile, and not the run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:
+            self._forget()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            self._forget()  # The index is written first, and may now name a file with other code in it.
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -26,10 +49,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
     # Numba watches only the kernel's own file, but it names its cache after the kernel.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
-    try:
-        return _njit(cache=True, **options)(function)
-    except RuntimeError:  # No folder is writable.
-        return _njit(**options)(function)
+    compiled = _njit(**options)(function)
+    with suppress(RuntimeError, OSError):  # No folder is writable.
+        compiled._cache = _OptionalCache(function)  # as `cache=True` does with Numba's own class
+    return compiled
 
 
 def step(function: Callable[..., Any] | None = None, **options: Any) -> Any:

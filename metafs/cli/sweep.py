@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from metafs.cli.config.composer import Composer
+from metafs.cli.config.overrides import quoted_for_hydra
 from metafs.cli.summary import class_counts
 from metafs.cli.terminal import count, heading, progress_bar, say, short, table, warn
 from metafs.cli.track import finish_tracking
@@ -14,13 +15,13 @@ from metafs.errors import MetafsError
 from metafs.files import write_whole
 from metafs.jobs.config import Config
 from metafs.jobs.job import Job
-from metafs.jobs.sweep.plan import Plan, lacks_plugin
-from metafs.jobs.sweep.pool import Outcome, Pool
+from metafs.jobs.sweep.plan import Plan, lacks_plugin, set_aside_outdated
+from metafs.jobs.sweep.pool import Ended, Pool
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
 from metafs.results.folder import read_result
 from metafs.results.ranking import Entry, name_runs, ranked_sets
-from metafs.results.saving import check_writable
+from metafs.results.saving import EARLIER, check_writable
 
 if TYPE_CHECKING:
     from metafs.data import Dataset
@@ -30,7 +31,7 @@ FAILURES = "failures.txt"
 
 def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: bool, tracker: Tracker) -> int:
     plan = Plan()
-    plan.compose(choices, composer)
+    plan.compose(choices, composer.config)
     if not plan.configs:
         raise MetafsError(plan.failures[0][1])
     usable = next(chosen for chosen in choices if not lacks_plugin(chosen))
@@ -41,9 +42,10 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
     with ExitStack() as stack:
         runner: Any
         if launched:
-            from metafs.jobs.sweep.launcher import Launch
+            from metafs.jobs.sweep.launcher import Launcher
 
-            runner = Launch(composer, folder)
+            in_folder = f"hydra.sweep.dir={quoted_for_hydra(str(folder))}"
+            runner = Launcher(lambda overrides: composer.compose((in_folder, *overrides)), folder)
         else:
             from joblib import effective_n_jobs
 
@@ -57,6 +59,8 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
         for cause in dict.fromkeys(cause for _, cause in plan.failures):
             warn(f"Some jobs cannot run: {cause}")
         folder.mkdir(parents=True, exist_ok=True)
+        if outdated := set_aside_outdated(folder, plan):
+            warn(f"{count(outdated, 'result')} of other code or data moved to {EARLIER}/ in the job's own folder.")
         for job in plan.finished:
             tracker.log(Path(job.folder))
         resume = f"The same command with hydra.sweep.dir={short(folder)} does only the unfinished jobs."
@@ -90,10 +94,10 @@ def _show_data(data: "Dataset") -> None:
         say(f"  {note}")
 
 
-def _follow(outcomes: Iterator[Outcome], plan: Plan, tracker: Tracker) -> None:
+def _follow(endings: Iterator[Ended], plan: Plan, tracker: Tracker) -> None:
     with progress_bar() as display:
         task = display.add_task("Jobs", total=len(plan.finished) + len(plan.pending), completed=len(plan.finished))
-        for job, failure in outcomes:
+        for job, failure in endings:
             if failure is None:
                 plan.finished.append(job)
                 tracker.log(Path(job.folder))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from metafs.cli.terminal import Parser, count, say, short, warn
 from metafs.errors import MetafsError
-from metafs.jobs.tracking.store import DATABASE, Store
+from metafs.jobs.tracking.store import DATABASE, Store, configure_mlflow, plain_cause
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.results.folder import find_runs
 
@@ -22,14 +22,26 @@ def main(argv: list[str]) -> int:
         new, failures = tracker.wait()
     store = Store.current()
     for own in (Store.at(folder / DATABASE) for folder in folders if (folder / DATABASE).is_file()):
-        if own != store:
-            with own.lock():
-                own.prepare()
+        if own.database != store.database:
+            _mend(own)
     say(f"Logged {count(new, 'run')} to {store}; it already had {len(runs) - new - len(failures):,}.")
     for cause in dict.fromkeys(failures.values()):
         failed = [run for run in failures if failures[run] == cause]
-        warn(f"Not logged: {short(failed[0])}{f' and {len(failed) - 1:,} more' * (len(failed) > 1)}: {cause}")
+        others = f" and {len(failed) - 1:,} more" if len(failed) > 1 else ""
+        warn(f"Not logged: {short(failed[0])}{others}: {cause}")
     return 1 if failures else 0
+
+
+def _mend(store: Store) -> None:
+    """Point a store that was moved with its folder at the new place of its files."""
+    configure_mlflow()
+    from metafs.jobs.tracking.database import open_store
+
+    try:
+        with store.lock():
+            open_store(store)
+    except Exception as error:
+        warn(plain_cause(error))
 
 
 def finish_tracking(tracker: Tracker, folder: Path) -> None:

@@ -1,9 +1,9 @@
-"""Writes a run folder so that it is never half there, and an earlier run in it is never lost."""
+"""Writes a run folder so that it is never half there, and an earlier run in it is neither lost nor left in sight."""
 
 import os
 import shutil
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -11,12 +11,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from metafs.errors import MetafsError
-from metafs.files import write_whole
-from metafs.results.folder import RESULT
+from metafs.results.folder import FILES, RESULT
 
 EARLIER = "earlier"
-# These may describe an earlier run, though the new one writes no such file.
-_DERIVED = ("predictions.csv", "report.html", "report_files", "explain.sections.json")
+# What a run writes, and what `predict`, `explain` and `report` add to its folder.
+_OF_A_RUN = (*FILES, "formula.csv", "predictions-*.csv", "*.summary.json", "*.sections.json")
+_PAGES = ("report", "explain")
 
 
 def check_writable(folder: Path) -> None:
@@ -29,38 +29,69 @@ def check_writable(folder: Path) -> None:
 
 
 def save_run(folder: Path, files: Mapping[str, str | bytes]) -> list[str]:
-    """Write the files, result.json last. Returns what the user should be told."""
-    if not folder.exists() and _create(folder, files):
-        return []
-    with FileLock(folder / ".lock"):
-        kept = _set_aside(folder, list(dict.fromkeys([RESULT, *files, *_DERIVED])))
-        for name in sorted(files, key=lambda name: name == RESULT):
-            write_whole(folder / name, files[name])
+    """Nothing in the folder moves until all the new files are written. Returns what the user should be told."""
+    is_new = not folder.exists()
+    staging = (folder.parent if is_new else folder) / f".{uuid.uuid4().hex[:8]}.partial"
+    try:
+        staging.mkdir(parents=True)
+        for name, content in files.items():
+            (staging / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        if is_new:
+            with suppress(OSError):  # another process made it first
+                staging.rename(folder)
+                return []
+        folder.mkdir(exist_ok=True)
+        # result.json comes last, as it marks a finished run.
+        kept = _replace_run(folder, [staging / name for name in sorted(files, key=lambda name: name == RESULT)])
+    except OSError as error:
+        spared = " The run that was there is unchanged." if (folder / RESULT).exists() else ""
+        raise MetafsError(f"Cannot save the run in {folder}: {error.strerror or error}.{spared}") from None
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
     return [f"The folder's earlier files are kept in {kept}."] if kept else []
 
 
-def _create(folder: Path, files: Mapping[str, str | bytes]) -> bool:
-    """A new folder appears whole. False if another process made it first."""
-    staging = folder.with_name(f".{uuid.uuid4().hex[:8]}.partial")
-    staging.mkdir(parents=True)
+def set_aside(folder: Path) -> None:
+    """Move the folder's run to `earlier`, where reports do not look."""
+    _replace_run(folder, [])
+
+
+def earlier_runs(folder: Path) -> list[Path]:
+    return [result.parent for result in folder.glob(f"{EARLIER}/*/{RESULT}")]
+
+
+def _replace_run(folder: Path, incoming: list[Path]) -> Path | None:
+    """Returns where the old files went, if there were any."""
+    with FileLock(folder / ".lock"):
+        outgoing = _files_of_run(folder, [path.name for path in incoming])
+        kept = next(path for number in count(1) if not (path := folder / EARLIER / str(number)).exists())
+        if outgoing:
+            kept.mkdir(parents=True)
+        _move_all([(path, kept / path.name) for path in outgoing] + [(path, folder / path.name) for path in incoming])
+    return kept if outgoing else None
+
+
+def _files_of_run(folder: Path, others: Iterable[str]) -> list[Path]:
+    """With result.json first. The user's own files stay where they are."""
+    names = [RESULT, *others]
+    for pattern in _OF_A_RUN:
+        names += [path.name for path in folder.glob(pattern)]
+    # With out=, predictions and pages go by other names. Each is known by what is written beside it.
+    names += [path.name.removesuffix(".summary.json") + ".csv" for path in folder.glob("*.summary.json")]
+    pages = [record.parent.name.removesuffix("_files") for record in folder.glob("*_files/.written")]
+    for page in (*_PAGES, *pages):
+        names += [f"{page}.html", f"{page}_files"]
+    return [folder / name for name in dict.fromkeys(names) if os.path.lexists(folder / name)]
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """All of them or none."""
+    done = []
     try:
-        for name, content in files.items():
-            write_whole(staging / name, content)
-        with suppress(OSError):
-            staging.rename(folder)
-            return True
-        folder.mkdir(exist_ok=True)
-        return False
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-
-
-def _set_aside(folder: Path, names: list[str]) -> Path | None:
-    present = [name for name in names if (folder / name).exists()]
-    if not present:
-        return None
-    kept = next(path for number in count(1) if not (path := folder / EARLIER / str(number)).exists())
-    kept.mkdir(parents=True)
-    for name in present:
-        (folder / name).rename(kept / name)
-    return kept
+        for source, destination in moves:
+            source.rename(destination)
+            done.append((source, destination))
+    except BaseException:
+        for source, destination in reversed(done):
+            destination.rename(source)
+        raise

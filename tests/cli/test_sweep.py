@@ -19,7 +19,7 @@ SLURM = Path(__file__).parents[2] / "scripts" / "one-node-slurm"
 
 def planned(*words):
     plan, composer = Plan(), Composer()
-    plan.compose(expand(read_overrides(words, sweeping=True)[0], composer), composer)
+    plan.compose(expand(read_overrides(words, sweeping=True)[0], composer), composer.config)
     plan.look_up(Path("sweep").absolute(), "sweep", lambda data: None)
     return plan
 
@@ -78,7 +78,7 @@ def test_only_the_same_settings_data_and_code_count_as_finished(work, monkeypatc
     assert len(planned("seed=range(3)", *words[::-1], "n_jobs=1").finished) == 2
     assert not planned(*words, "optimizer.mutation=0.2").finished
     with monkeypatch.context() as patch:
-        patch.setattr("metafs.jobs.job._plugin_version", lambda kind, name: "edited")
+        patch.setattr("metafs.results.versions._digest_with_helpers", lambda packages: "edited")
         assert not planned(*words).finished
 
     work.write_study("study.csv", seed=1)

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from metafs.cli.config.composer import Composer
 from metafs.errors import MetafsError
 from metafs.jobs.config import Config
-from metafs.jobs.job import Job, data_keys, fingerprint, job_name, settings_digest
+from metafs.jobs.job import Job, data_keys, fingerprint, job_name, plugin_names, settings_digest
 from metafs.jobs.source import load_data
 from metafs.registry import KINDS, registry
+from metafs.results.folder import RESULT, read_result
+from metafs.results.saving import set_aside
+from metafs.results.versions import versions
 
 _DIGITS = 12  # of the settings' digest, at the end of a folder's name
 
@@ -23,12 +25,12 @@ class Plan:
     pending: list[Job] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)  # a job's name and the cause
 
-    def compose(self, choices: list[Config], composer: Composer) -> None:
+    def compose(self, choices: list[Config], config_of: Callable[[Config], Config]) -> None:
         """A mistyped setting refuses the whole sweep; a plugin that failed to load costs only its own jobs."""
         shared = {key for key in choices[0] if all(key in job and job[key] == choices[0][key] for job in choices)}
         for chosen in choices:
             try:
-                config = composer.config(chosen)
+                config = config_of(chosen)
             except MetafsError as error:
                 if not lacks_plugin(chosen):
                     raise
@@ -56,6 +58,30 @@ class Plan:
                 place = existing.get(digest, folder / f"{readable}-{digest}")
                 job = Job(config, name, str(place), sweep, fingerprint(config, data.checksum))
                 (self.finished if job.is_finished() else self.pending).append(job)
+
+
+def set_aside_outdated(folder: Path, plan: Plan) -> int:
+    """Move away the results that the sweep's folder holds from other code or data, and return how many.
+
+    This comes first, and covers jobs that this command does not name, so that the folder never holds a mixture.
+    """
+    finished = {Path(job.folder) for job in plan.finished}
+    pending = {Path(job.folder) for job in plan.pending}
+    held = [result.parent for result in folder.glob(f"[!.]*/{RESULT}") if result.parent not in finished]
+    outdated = [run for run in held if run in pending or _is_job_of_other_code(run)]
+    for run in outdated:
+        set_aside(run)
+    return len(outdated)
+
+
+def _is_job_of_other_code(run: Path) -> bool:
+    try:
+        result = read_result(run)
+        plugins = plugin_names(result["config"])
+        installed = {kind: name for kind, name in plugins.items() if name in registry().entries[kind]}
+        return bool(result["sweep"]) and not versions(installed).items() <= result["versions"].items()
+    except (MetafsError, KeyError):
+        return False
 
 
 def lacks_plugin(chosen: Config) -> bool:

@@ -17,7 +17,7 @@ class _Relay(Progress):
         self.parent = parent
 
     def say(self, message: str) -> None:
-        self.parent.send({"say": message})
+        self.parent.say(message)
 
 
 @lru_cache(maxsize=1)  # jobs come in the order of their data
@@ -32,17 +32,20 @@ def main() -> None:
 
     from metafs.jobs.execute import execute
 
-    for message in parent.messages():
-        job, failure = Job(**message["job"]), None
+    def attempt(request: dict[str, Any]) -> str | None:
+        """The job's failure, if it has one."""
+        job = Job(**request["job"])
         try:
             # A task of an interrupted command may have done it since the sweep looked.
             if not job.is_finished():
-                execute(job, _data(json.dumps(data_keys(job.config))), message["threads"], _Relay(parent))
+                execute(job, _data(json.dumps(data_keys(job.config))), request["n_jobs"], _Relay(parent))
         except (MetafsError, OSError) as error:
-            failure = str(error) + (f"\n{traceback.format_exc()}" if error.__cause__ else "")
+            return str(error) + (f"\n{traceback.format_exc()}" if error.__cause__ else "")
         except Exception as error:
-            failure = f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
-        parent.send({"failure": failure})
+            return f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
+        return None
+
+    parent.serve(attempt)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Logs runs from a child process, so that importing MLflow overlaps the search and its failure costs no result."""
 
-import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,36 +10,27 @@ from metafs.jobs.child import Child
 class Tracker:
     def __init__(self) -> None:
         self._child = Child("metafs.jobs.tracking.writer")
-        self._folders: list[Path] = []
-        self._answers: list[dict[str, Any]] = []
-        self._changed = threading.Condition()
-        self._alive = True
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._thread = ThreadPoolExecutor(1)
+        self._answers: dict[Path, Future[dict[str, Any]]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
         self._child.close()
 
     def log(self, folder: Path) -> None:
-        self._folders.append(folder)
-        self._child.send(str(folder.absolute()))
+        self._answers[folder] = self._thread.submit(self._ask, folder.absolute())
 
     def wait(self) -> tuple[int, dict[Path, str]]:
         """How many runs the store lacked, and the cause for each that could not be logged."""
-        with self._changed:
-            self._changed.wait_for(lambda: len(self._answers) == len(self._folders) or not self._alive)
-        lost = [{"failure": "the tracking process died"}] * (len(self._folders) - len(self._answers))
-        answers = dict(zip(self._folders, self._answers + lost, strict=True))
+        answers = {folder: answer.result() for folder, answer in self._answers.items()}
         failures = {folder: answer["failure"] for folder, answer in answers.items() if "failure" in answer}
         return sum(answer.get("new", False) for answer in answers.values()), failures
 
-    def _listen(self) -> None:
-        for answer in self._child.messages():
-            with self._changed:
-                self._answers.append(answer)
-                self._changed.notify()
-        with self._changed:
-            self._alive = False
-            self._changed.notify()
+    def _ask(self, folder: Path) -> dict[str, Any]:
+        try:
+            return self._child.ask(str(folder))
+        except ChildProcessError as death:
+            return {"failure": f"the tracking process died ({death})"}

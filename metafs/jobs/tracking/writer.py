@@ -4,15 +4,43 @@ import logging
 import sys
 import warnings
 from pathlib import Path
+from typing import Any
 
 from metafs.jobs.child import Parent
-from metafs.jobs.tracking.store import Store, configure_mlflow, without_passwords
+from metafs.jobs.tracking.store import Store, configure_mlflow, plain_cause
 
+# A server that has gone would cost a timeout for every run.
 _FAILURES_BEFORE_GIVING_UP = 3
 
 
-def _cause(error: Exception) -> str:
-    return without_passwords(" ".join(f"{type(error).__name__}: {error}".split()))[:300]
+class _Writer:
+    def __init__(self, parent: Parent) -> None:
+        self.parent = parent
+        self.failures_in_a_row = 0
+        self.given_up_for: str | None = None
+        try:
+            from metafs.jobs.tracking.logbook import Logbook
+
+            with parent.busy:
+                self.logbook = Logbook(Store.current())
+        except Exception as error:
+            self.given_up_for = plain_cause(error)
+
+    def answer(self, folder: str) -> dict[str, Any]:
+        if self.given_up_for:
+            return {"failure": self.given_up_for}
+        try:
+            with self.parent.busy:
+                new = self.logbook.log(Path(folder))
+        except (ValueError, KeyError, TypeError) as error:  # the fault of this run, not of the store
+            return {"failure": plain_cause(error)}
+        except Exception as error:
+            self.failures_in_a_row += 1
+            if self.failures_in_a_row == _FAILURES_BEFORE_GIVING_UP:
+                self.given_up_for = plain_cause(error)
+            return {"failure": plain_cause(error)}
+        self.failures_in_a_row = 0
+        return {"new": new}
 
 
 def main() -> None:
@@ -22,27 +50,7 @@ def main() -> None:
     sys.modules.update(dict.fromkeys(("pandas", "pyarrow", "scipy")))  # type: ignore[arg-type]
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
-    hopeless, in_a_row = None, 0
-    try:
-        from metafs.jobs.tracking.logbook import Logbook
-
-        with parent.busy:
-            logbook = Logbook(Store.current())
-    except Exception as error:
-        hopeless = _cause(error)
-    for folder in parent.messages():
-        if hopeless:
-            parent.send({"failure": hopeless})
-            continue
-        try:
-            with parent.busy:
-                parent.send({"new": logbook.log(Path(folder))})
-            in_a_row = 0
-        except Exception as error:
-            parent.send({"failure": _cause(error)})
-            # A server that has gone would cost a timeout for every run.
-            in_a_row += not isinstance(error, ValueError | KeyError | TypeError)
-            hopeless = _cause(error) if in_a_row >= _FAILURES_BEFORE_GIVING_UP else None
+    parent.serve(_Writer(parent).answer)
 
 
 if __name__ == "__main__":
