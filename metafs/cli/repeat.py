@@ -4,17 +4,16 @@ from pathlib import Path
 
 from metafs.cli.config.composer import Composer
 from metafs.cli.config.overrides import read_overrides
-from metafs.cli.run import run
-from metafs.cli.terminal import Parser, say, short, warn
+from metafs.cli.terminal import Parser, heading, say, short, warn
 from metafs.data.keys import PATHS
 from metafs.errors import MetafsError
-from metafs.jobs.config import validated
-from metafs.jobs.job import Job, plugin_names
+from metafs.jobs.changes import changed_findings, changed_settings, changed_versions
+from metafs.jobs.config import Config, validated
+from metafs.jobs.job import Job
+from metafs.jobs.source import load_task
 from metafs.jobs.tracking.tracker import Tracker
-from metafs.results.folder import RESULT, read_result
-from metafs.results.versions import versions
-
-_FINDINGS = ("genes", "search", "heldout", "gene_frequency", "runs", "folds")
+from metafs.results.result import RESULT, Result, read_result
+from metafs.results.saving import check_writable
 
 
 def main(argv: list[str]) -> int:
@@ -22,22 +21,39 @@ def main(argv: list[str]) -> int:
     parser.add_argument("folder", type=Path, metavar="RUN_DIR")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help=f"hydra.run.dir, n_jobs, {', '.join(PATHS)}")
     arguments = parser.parse_args(argv)
-    folder = arguments.folder.parent if arguments.folder.name == RESULT else arguments.folder
+    folder = (arguments.folder.parent if arguments.folder.name == RESULT else arguments.folder).expanduser()
     earlier = read_result(folder)
     axes, hydra_overrides = read_overrides(arguments.overrides, sweeping=False)
     chosen = {key: value for key, [value] in axes.items()}
+    config = _config(earlier, chosen)
+    with Tracker() as tracker:
+        # Imported while MLflow is.
+        from metafs.cli.run import run
+        from metafs.jobs.same_data import check_same_data
+
+        composer = Composer(hydra_overrides)
+        destination = composer.folder("hydra.run.dir", chosen)
+        check_writable(destination)
+        task = load_task(config)
+        changes = [*check_same_data(earlier, folder, config, task), *changed_settings(earlier.config, config)]
+        result = run(Job(config, earlier.name, str(destination)), task, composer.n_jobs(chosen), tracker)
+    changes += changed_versions(earlier, result)
+    if changes:
+        heading("Changed since that run")
+        for change in changes:
+            warn(f"  {change}")
+    say()
+    if findings := changed_findings(earlier, result):
+        raise MetafsError(f"The repeat differs from {short(folder.absolute())} in: {'; '.join(findings)}.")
+    say(f"The result is identical to that of {short(folder.absolute())}.")
+    return 0
+
+
+def _config(earlier: Result, chosen: Config) -> Config:
     for key in chosen:
         if key not in (*PATHS, "n_jobs"):
             raise MetafsError(f"A repeat cannot change {key}; it takes hydra.run.dir, n_jobs and moved files' paths.")
-    config, composer = validated(earlier["config"] | chosen), Composer(hydra_overrides)
-    for name, now in versions(plugin_names(config)).items():
-        if earlier["versions"].get(name) != now:
-            warn(f"{name} was {earlier['versions'].get(name)} and is now {now}.")
-    job = Job(config, earlier["name"], str(composer.folder("hydra.run.dir", chosen)))
-    with Tracker() as tracker:
-        result = run(job, composer.n_jobs(chosen), tracker, earlier["dataset"]["checksum"])
-    different = [key for key in _FINDINGS if result[key] != earlier[key]]
-    if different:
-        raise MetafsError(f"The repeat differs from {short(folder.absolute())} in: {', '.join(different)}.")
-    say(f"The result is identical to that of {short(folder.absolute())}.")
-    return 0
+    config = earlier.config | chosen
+    if not config.get("dataset") and not config.get("cohorts"):
+        raise MetafsError("That run took its data from memory. Save the data in a file, and add dataset=FILE.")
+    return validated(config)

@@ -1,57 +1,26 @@
 """One run, as the terminal shows it."""
 
 from pathlib import Path
-from typing import Any
 
-from metafs.cli import summary
-from metafs.cli.terminal import progress_bar, say, short, warn
+from metafs.cli.progress import ProgressBar
+from metafs.cli.terminal import say, short, show
 from metafs.cli.track import finish_tracking
-from metafs.errors import MetafsError
+from metafs.jobs.execute import execute
 from metafs.jobs.job import Job
-from metafs.jobs.source import load_data
 from metafs.jobs.tracking.tracker import Tracker
-from metafs.results.saving import check_writable
-from metafs.validation.run import Progress
+from metafs.results.result import Result
+from metafs.results.summary import data_lines, method_lines, result_lines
+from metafs.task.task import Task
+from metafs.validation.records import data_summary
 
 
-class _Bar(Progress):
-    def __init__(self) -> None:
-        self.display = progress_bar()
-
-    def begin(self, evaluations: int) -> None:
-        self.task = self.display.add_task("Evaluations", total=evaluations)
-        self.display.start()
-
-    def advance(self, evaluations: int) -> None:
-        self.display.advance(self.task, evaluations)
-
-    def say(self, message: str) -> None:
-        warn(message)
-
-    def close(self) -> None:
-        if self.display.tasks:
-            self.display.stop()
-
-
-def run(job: Job, n_jobs: int, tracker: Tracker, checksum: str | None = None) -> dict[str, Any]:
-    """Returns the result. With a `checksum`, other data is refused."""
+def run(job: Job, task: Task, n_jobs: int, tracker: Tracker) -> Result:
     folder = Path(job.folder)
-    check_writable(folder)
-    data = load_data(job.config)
-    if checksum not in (None, data.checksum):
-        raise MetafsError(f"{job.config['dataset']} no longer holds the data of that run: its checksum differs.")
-    summary.show_data(data, job.config)
-    summary.show_method(job.config)
-
-    from metafs.jobs.execute import execute
-
-    bar = _Bar()
-    try:
-        result = execute(job, data, n_jobs, bar)
-    finally:
-        bar.close()
+    show([*data_lines(data_summary(task)), *method_lines(job.config)])
+    with ProgressBar() as bar:
+        result = execute(job, task, n_jobs, bar)
     tracker.log(folder)
-    summary.show_result(result)
+    show(result_lines(result))
     say()
     say(f"Files:   {short(folder)}")
     say(f"Report:  python -m metafs report {short(folder)}")

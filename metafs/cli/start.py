@@ -57,12 +57,18 @@ def _start(flags: Namespace, tracker: Tracker | None) -> int:
 
         return sweep(choices, composer, folder_key, launched, tracker)
 
-    from metafs.cli.run import run
     from metafs.jobs.job import Job, job_name
+    from metafs.jobs.source import load_task
+    from metafs.results.saving import check_writable
 
     [chosen] = choices
-    config, n_jobs = composer.config(chosen), composer.n_jobs(chosen)
+    config, n_jobs, folder = composer.config(chosen), composer.n_jobs(chosen), composer.folder(folder_key, chosen)
     for failure in registry().failures:
         warn(failure)
-    run(Job(config, job_name(config, chosen), str(composer.folder(folder_key, chosen))), n_jobs, tracker)
+    check_writable(folder)
+    task = load_task(config)
+
+    from metafs.cli.run import run
+
+    run(Job(config, job_name(config, chosen), str(folder)), task, n_jobs, tracker)
     return 0

@@ -1,5 +1,6 @@
 """A sweep, as the terminal shows it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache
@@ -8,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from metafs.cli.config.composer import Composer
 from metafs.cli.config.overrides import quoted_for_hydra
-from metafs.cli.summary import class_counts
-from metafs.cli.terminal import count, heading, progress_bar, say, short, table, warn
+from metafs.cli.terminal import heading, progress_bar, say, short, show, table, warn
 from metafs.cli.track import finish_tracking
 from metafs.errors import MetafsError
 from metafs.files import write_whole
@@ -19,12 +19,13 @@ from metafs.jobs.sweep.plan import Plan, lacks_plugin, set_aside_outdated
 from metafs.jobs.sweep.pool import Ended, Pool
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
-from metafs.results.folder import read_result
 from metafs.results.ranking import Entry, name_runs, ranked_sets
+from metafs.results.result import read_result
 from metafs.results.saving import EARLIER, check_writable
+from metafs.wording import count
 
 if TYPE_CHECKING:
-    from metafs.data import Dataset
+    from metafs.task.task import Task
 
 FAILURES = "failures.txt"
 
@@ -88,10 +89,11 @@ def _sweep_name(folder: Path) -> str:
     return (folder.relative_to(homes[0]) if homes else folder).as_posix()[-250:]
 
 
-def _show_data(data: "Dataset") -> None:
-    say(f"{data.name}: {count(len(data.samples), 'sample')}, {count(len(data.genes), 'gene')}; {class_counts(data)}")
-    for note in data.notes:
-        say(f"  {note}")
+def _show_data(task: "Task") -> None:
+    from metafs.results.summary import data_lines
+    from metafs.validation.records import data_summary
+
+    show(data_lines(data_summary(task)))
 
 
 def _follow(endings: Iterator[Ended], plan: Plan, tracker: Tracker) -> None:
@@ -126,8 +128,10 @@ def _row(place: int, entry: Entry) -> tuple[str, ...]:
 def _show_failures(failures: list[tuple[str, str]], total: int, log: Path) -> None:
     if not failures:
         log.unlink(missing_ok=True)
+        log.with_suffix(".json").unlink(missing_ok=True)
         return
     write_whole(log, "".join(f"{name}\n{cause}\n\n" for name, cause in failures))
+    write_whole(log.with_suffix(".json"), json.dumps(failures))  # for the report
     heading(f"{len(failures):,} of {count(total, 'job')} failed (details in {short(log)})")
     for name, cause in failures:
         say(f"  {name}: {cause.splitlines()[0]}", "red")

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from rich.cells import cell_len
 from rich.console import Console
 
 from metafs.errors import MetafsError
+from metafs.wording import aligned
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -30,6 +30,12 @@ def say(text: str = "", style: str | None = None) -> None:
     console.print(_CONTROL.sub(" ", text).encode(encoding, "replace").decode(encoding), style=style)
 
 
+def show(lines: Iterable[tuple[str, str | None]]) -> None:
+    """Each text in its style."""
+    for text, style in lines:
+        say(text, style)
+
+
 def heading(text: str) -> None:
     say()
     say(text, "bold")
@@ -41,12 +47,11 @@ def warn(text: str) -> None:
 
 def table(rows: Iterable[Sequence[str]], header: Sequence[str] = (), right: Sequence[int] = ()) -> None:
     """Aligned columns that are never cut short. Those in `right` hold numbers."""
-    lines = [header, *rows] if header else list(rows)
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines = aligned([header, *rows] if header else rows, right)
+    if header:
+        say(lines.pop(0), "dim")
     for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = [gaps[i] + cell if i in right else cell + gaps[i] for i, cell in enumerate(line)]
-        say(("  " + "  ".join(cells)).rstrip(), "dim" if line is header else None)
+        say(line)
 
 
 def progress_bar() -> "Progress":
@@ -60,7 +65,3 @@ def progress_bar() -> "Progress":
 def short(path: Path) -> str:
     """The path as one would type it from here."""
     return shlex.quote(str(path.relative_to(os.getcwd()) if path.is_relative_to(os.getcwd()) else path))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

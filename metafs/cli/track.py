@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from metafs.cli.terminal import Parser, count, say, short, warn
+from metafs.cli.terminal import Parser, say, short, warn
 from metafs.errors import MetafsError
 from metafs.jobs.tracking.store import DATABASE, Store, configure_mlflow, plain_cause
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.results.folder import find_runs
+from metafs.wording import count
 
 
 def main(argv: list[str]) -> int:

@@ -11,7 +11,8 @@ from pathlib import Path
 from metafs.cli.terminal import Parser, say, warn
 from metafs.errors import MetafsError
 from metafs.jobs.tracking.store import DATABASE, Store, configure_mlflow, plain_cause
-from metafs.results.folder import find_runs, read_result
+from metafs.results.folder import find_runs
+from metafs.results.result import read_result
 
 _HOST = "127.0.0.1"
 _PORTS = range(5000, 5020)
@@ -57,7 +58,7 @@ def _experiment_to_show(store: Store, runs: list[Path]) -> str | None:
         for run in runs:
             try:
                 logbook.log(run)
-                shown = logbook.find(read_result(run)["id"])
+                shown = logbook.find(read_result(run).id)
             except MetafsError as error:
                 warn(f"Left out: {error}")
     except Exception as error:

@@ -16,8 +16,9 @@ from metafs.data.keys import LISTS, PATHS, DataKeys
 from metafs.errors import MetafsError, unknown
 from metafs.registry import KINDS, registry
 from metafs.search.preprocess import Preprocess
-from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings, Validation
+from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings
 from metafs.text import split_names
+from metafs.validation.resampling import Resampling
 
 Config: TypeAlias = dict[str, Any]
 
@@ -26,7 +27,7 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
 PRESETS = ("experiment", "study")
-SECTIONS: dict[str, type[Parameters]] = {"preprocess": Preprocess, "validation": Validation}
+SECTIONS: dict[str, type[Parameters]] = {"preprocess": Preprocess, "validation": Resampling}
 
 
 class Resources(Parameters):
@@ -69,7 +70,7 @@ def validated(config: Mapping[str, Any]) -> Config:
             raise unknown("key", key, top_level_keys())
     checked = {
         **Recipe.from_config(config).as_config(),
-        "validation": Validation.from_values(config["validation"], "validation.").values(),
+        "validation": Resampling.from_values(config["validation"], "validation.").values(),
         **_data_keys(config),
         **{key: config.get(key) for key in PRESETS},
     }

@@ -11,7 +11,7 @@ from metafs.data.keys import DataKeys
 from metafs.errors import MetafsError
 from metafs.jobs.config import PRESETS, Config, pick
 from metafs.registry import KINDS
-from metafs.results.folder import read_result
+from metafs.results.result import read_result
 from metafs.results.versions import versions
 
 _ALWAYS_NAMED = ("optimizer", "classifier", "dataset", "study", "n_jobs")
@@ -28,7 +28,7 @@ class Job:
     def is_finished(self) -> bool:
         """Whether this is a sweep's job, and its folder holds its very result."""
         try:
-            return bool(self.fingerprint) and read_result(Path(self.folder)).get("fingerprint") == self.fingerprint
+            return bool(self.fingerprint) and read_result(Path(self.folder)).fingerprint == self.fingerprint
         except MetafsError:
             return False
 

@@ -1,4 +1,4 @@
-"""The data that a config names."""
+"""The task that a config names."""
 
 from typing import TYPE_CHECKING
 
@@ -8,11 +8,14 @@ from metafs.jobs.config import Config
 from metafs.jobs.job import data_keys
 
 if TYPE_CHECKING:
-    from metafs.data import Dataset
+    from metafs.task.task import Task
 
 
-def load_data(config: Config) -> "Dataset":
+def load_task(config: Config) -> "Task":
+    from metafs.task.task import Task  # late, so that a sweep's workers start before pandas is imported
+
     keys = data_keys(config)
-    if keys["dataset"] is None:
+    source = keys.pop("dataset")
+    if source is None:
         raise MetafsError("Name the data with dataset=: a catalogue name, a GEO accession or a path.")
-    return metafs.data.load(keys.pop("dataset"), **keys).for_search()
+    return Task.of(metafs.data.load(source, **keys))

@@ -1,13 +1,16 @@
-"""The convergence plot of a run folder. Pillow draws it in less time than Matplotlib takes to import."""
+"""The convergence plot of a run folder.
+
+Pillow draws it, as Matplotlib would add 0.3 CPU seconds to every run (`python -m benchmarks.libraries`).
+"""
 
 import io
 import math
-from collections.abc import Mapping
 from functools import cache
-from statistics import fmean
 from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
+
+from metafs.results.result import Result
 
 # Drawn at twice the size and reduced, which smooths the lines.
 _WIDTH, _HEIGHT = 1800, 1080
@@ -15,14 +18,9 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 150, 1720, 170, 940
 _INK, _GRID, _BEST, _MEAN, _FOLD = "#24292f", "#e6e8eb", "#1f5fa8", "#d9822b", "#c3d4e8"
 
 
-def mean_curve(result: Mapping[str, Any], which: str) -> list[float]:
-    """The `best` or `mean` fitness at `convergence_at`, averaged over the searches on all samples."""
-    return [fmean(values) for values in zip(*(run[which] for run in result["runs"]), strict=True)]
-
-
-def convergence_png(result: Mapping[str, Any]) -> bytes:
-    at, best, mean = result["convergence_at"], mean_curve(result, "best"), mean_curve(result, "mean")
-    folds = [fold["best"] for fold in result["folds"]]
+def convergence_png(result: Result) -> bytes:
+    at, best, mean = result.convergence_at, result.mean_curve("best"), result.mean_curve("mean")
+    folds = [fold.best for fold in result.folds]
     values = [value for curve in (best, mean, *folds) for value in curve]
     across, up = _ticks(0, max(at[-1], 5)), _ticks(min(values) - 1e-3, min(max(values) + 1e-3, 1))
     image = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
@@ -47,13 +45,17 @@ def convergence_png(result: Mapping[str, Any]) -> bytes:
         points = [(x(spent), y(value)) for spent, value in zip(at, curve, strict=True)]
         draw.line(points, colour, width, "curve")
         draw.circle(points[-1], width * 1.5, colour)
-    config, runs = result["config"], len(result["runs"])
+    config, runs = result.config, len(result.runs)
     title = f"Search fitness (optimistic): {config['optimizer']['name']} with {config['classifier']['name']}"
-    write((_LEFT, 56), title + f", mean of {runs} runs" * (runs > 1), "lm", 38)
+    if runs > 1:
+        title += f", mean of {runs} runs"
+    write((_LEFT, 56), title, "lm", 38)
     write(((_LEFT + _RIGHT) / 2, _BOTTOM + 76), "evaluations", "mt", 30)
-    legend = [("best so far", _BEST), ("mean of the latest candidates", _MEAN), ("best in each outer fold", _FOLD)]
+    legend = [("best so far", _BEST), ("mean of the latest candidates", _MEAN)]
+    if folds:
+        legend.append(("best in each outer fold", _FOLD))
     left: float = _LEFT
-    for label, colour in legend[: 2 + bool(folds)]:
+    for label, colour in legend:
         draw.line([(left, 122), (left + 50, 122)], colour, 6)
         write((left + 64, 122), label, "lm")
         left += 120 + draw.textlength(label, _font(28))

@@ -9,9 +9,9 @@ from pathlib import Path
 from metafs.errors import MetafsError
 from metafs.jobs.config import Config
 from metafs.jobs.job import Job, data_keys, fingerprint, job_name, plugin_names, settings_digest
-from metafs.jobs.source import load_data
+from metafs.jobs.source import load_task
 from metafs.registry import KINDS, registry
-from metafs.results.folder import RESULT, read_result
+from metafs.results.result import RESULT, read_result
 from metafs.results.saving import set_aside
 from metafs.results.versions import versions
 
@@ -47,16 +47,16 @@ class Plan:
             by_data.setdefault(json.dumps(data_keys(config)), []).append(digest)
         for digests in by_data.values():
             try:
-                data = load_data(self.configs[digests[0]][1])
+                task = load_task(self.configs[digests[0]][1])
             except (MetafsError, OSError) as error:
                 self.failures += [(self.configs[digest][0], str(error)) for digest in digests]
                 continue
-            loaded(data)
+            loaded(task)
             for digest in digests:
                 name, config = self.configs[digest]
                 readable = re.sub(r"[^\w.=]+", "-", name, flags=re.ASCII).strip("-.")[:100]
                 place = existing.get(digest, folder / f"{readable}-{digest}")
-                job = Job(config, name, str(place), sweep, fingerprint(config, data.checksum))
+                job = Job(config, name, str(place), sweep, fingerprint(config, task.checksum))
                 (self.finished if job.is_finished() else self.pending).append(job)
 
 
@@ -77,10 +77,10 @@ def set_aside_outdated(folder: Path, plan: Plan) -> int:
 def _is_job_of_other_code(run: Path) -> bool:
     try:
         result = read_result(run)
-        plugins = plugin_names(result["config"])
+        plugins = plugin_names(result.config)
         installed = {kind: name for kind, name in plugins.items() if name in registry().entries[kind]}
-        return bool(result["sweep"]) and not versions(installed).items() <= result["versions"].items()
-    except (MetafsError, KeyError):
+        return bool(result.sweep) and not versions(installed).items() <= result.versions.items()
+    except MetafsError:
         return False
 
 

@@ -14,7 +14,8 @@ from mlflow.utils.file_utils import local_file_uri_to_path
 from metafs.jobs.tracking import entry
 from metafs.jobs.tracking.database import open_store
 from metafs.jobs.tracking.store import Store
-from metafs.results.folder import FILES, RESULT, read_result
+from metafs.results.folder import FILES
+from metafs.results.result import RESULT, Result, read_result
 from metafs.results.saving import earlier_runs
 
 _ID = "metafs.id"
@@ -34,17 +35,17 @@ class Logbook:
     def log(self, folder: Path) -> bool:
         """Whether the store lacked any of this run."""
         result = read_result(folder)
-        started = int(datetime.fromisoformat(result["created"]).timestamp() * 1000)
-        ended = started + int(result["seconds"] * 1000)
+        started = int(datetime.fromisoformat(result.created).timestamp() * 1000)
+        ended = started + int(result.seconds * 1000)
         with self._lock:
-            found = self.find(result["id"])
+            found = self.find(result.id)
             if found is None:
-                experiment = self._experiment(os.environ.get("MLFLOW_EXPERIMENT_NAME") or result["sweep"] or "metafs")
+                experiment = self._experiment(os.environ.get("MLFLOW_EXPERIMENT_NAME") or result.sweep or "metafs")
                 # Another command may have made the experiment, and logged the run in it, since this one began.
-                found = self.find(result["id"]) if self._watch(experiment) else None
+                found = self.find(result.id) if self._watch(experiment) else None
             if found and _needs_nothing(found):
                 return False
-            tags = {_ID: result["id"], "folder": str(folder), **entry.tags(result)}
+            tags = {_ID: result.id, "folder": str(folder), **entry.tags(result)}
             run_id = (found or self.client.create_run(experiment, started, tags, entry.name(result))).info.run_id
             # Fixed timestamps let MLflow recognise the points that it already has.
             metrics = [Metric(name, value, ended, step) for name, value, step in entry.metrics(result)]
@@ -72,8 +73,8 @@ class Logbook:
         """Results that this one took the place of must not pass for a part of the same sweep."""
         for earlier in earlier_runs(folder):
             try:
-                run = self.find(read_result(earlier)["id"])
-            except (ValueError, KeyError):  # a damaged result, which is why it was replaced
+                run = self.find(read_result(earlier).id)
+            except ValueError:  # a damaged result, which is why it was replaced
                 continue
             if run and run.info.lifecycle_stage == "active" and _REPLACED not in run.data.tags:
                 self.client.update_run(run.info.run_id, name=f"(replaced) {run.info.run_name}")
@@ -118,9 +119,9 @@ class Logbook:
             return found.experiment_id
 
 
-def _dataset(result: entry.Record) -> DatasetInput:
+def _dataset(result: Result) -> DatasetInput:
     """For the Dataset column of MLflow's table."""
-    name, checksum = result["dataset"]["name"], result["dataset"]["checksum"]
+    name, checksum = result.dataset.name, result.dataset.checksum
     source = json.dumps({"uri": entry.source(result)})
     return DatasetInput(Dataset(name[:500], checksum[:8], "local", source))
 

@@ -1,0 +1,63 @@
+"""What differs between a stored run and its repeat. What the stored run does not record is no difference."""
+
+import math
+from typing import Any
+
+from metafs.data.keys import PATHS
+from metafs.jobs.config import Config, flattened
+from metafs.results.result import Result
+from metafs.wording import count
+
+_FINDINGS = {"genes", "search", "heldout", "gene_frequency", "runs", "folds"}
+_ROUNDING = 1e-12  # sums may be taken in another order
+
+
+def changed_versions(earlier: Result, now: Result) -> list[str]:
+    """Those that changed alike, as the built-in plugins do, share a sentence."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for name, was in earlier.versions.items():
+        if now.versions.get(name, was) != was:
+            names.setdefault((was, now.versions[name]), []).append(name)
+    return [f"{', '.join(alike)}: was {was}, and is now {new}." for (was, new), alike in names.items()]
+
+
+def changed_settings(earlier: Config, now: Config) -> list[str]:
+    was, settings = flattened(earlier), flattened(now)
+    added = [f"{key}={value}" for key, value in settings.items() if key not in was and value is not None]
+    changes = [f"Settings that did not exist then take their defaults: {', '.join(added)}."] if added else []
+    for key, value in was.items():
+        if key not in settings and key not in PATHS:
+            changes.append(f"{key}={value} is no longer a setting.")
+    return changes
+
+
+def changed_findings(earlier: Result, now: Result) -> list[str]:
+    """Fields of result.json, with the figures that matter most."""
+    was = earlier.model_dump(include=_FINDINGS, exclude_unset=True)
+    found = now.model_dump(include=_FINDINGS)
+    details = {"genes": _genes_kept(earlier, now), "heldout": _headline_change(earlier, now)}
+    return [f"{name} {details.get(name, '')}".strip() for name in was if not _agrees(was[name], found[name])]
+
+
+def _agrees(was: Any, now: Any) -> bool:
+    if isinstance(was, dict) and isinstance(now, dict):
+        return all(key in now and _agrees(value, now[key]) for key, value in was.items())
+    if isinstance(was, list | tuple) and isinstance(now, list | tuple):
+        return len(was) == len(now) and all(map(_agrees, was, now))
+    if isinstance(was, float) and isinstance(now, float):
+        return math.isclose(was, now, abs_tol=_ROUNDING) or (math.isnan(was) and math.isnan(now))
+    return bool(was == now)
+
+
+def _genes_kept(earlier: Result, now: Result) -> str:
+    kept = len(set(earlier.genes) & set(now.genes))
+    return f"({kept} of the {count(len(earlier.genes), 'gene')} are among the {len(now.genes)} now)"
+
+
+def _headline_change(earlier: Result, now: Result) -> str:
+    if not (earlier.heldout and now.heldout):
+        return ""
+    was, found = earlier.heldout.headline, now.heldout.headline
+    if was.name == found.name and str(was) == str(found):
+        return f"(though {was.title} is the same)"
+    return f"({was.title} was {was}, and {'it' if was.name == found.name else found.title} is now {found})"
