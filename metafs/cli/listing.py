@@ -31,7 +31,7 @@ def main(argv: list[str]) -> int:
 def _show_plugins(kind: str) -> None:
     for name, entries in registry().entries[kind].items():
         for entry in entries:
-            heading(f"{kind}={name}{' (default)' * (DEFAULT_PLUGINS[kind] == name)}")
+            heading(f"{kind}={name} (default)" if name == DEFAULT_PLUGINS[kind] else f"{kind}={name}")
             summary = (entry.plugin.__doc__ or "").strip().partition("\n")[0]
             say(f"  {summary} From {entry.origin}.")
             table((f"  {key}", text) for key, text in parameter_rows(entry.plugin, kind))

@@ -7,9 +7,9 @@ from metafs.cli.config.overrides import read_overrides
 from metafs.cli.terminal import Parser, heading, say, short, warn
 from metafs.data.keys import PATHS
 from metafs.errors import MetafsError
-from metafs.jobs.changes import changed_findings, changed_settings, changed_versions
+from metafs.jobs.changes import changed_findings, changed_reading, changed_settings, changed_versions
 from metafs.jobs.config import Config, validated
-from metafs.jobs.job import Job
+from metafs.jobs.job import Job, source_of
 from metafs.jobs.source import load_task
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.results.result import RESULT, Result, read_result
@@ -35,9 +35,10 @@ def main(argv: list[str]) -> int:
         destination = composer.folder("hydra.run.dir", chosen)
         check_writable(destination)
         task = load_task(config)
-        changes = [*check_same_data(earlier, folder, config, task), *changed_settings(earlier.config, config)]
+        of_data = check_same_data(earlier, folder, config, task)
         result = run(Job(config, earlier.name, str(destination)), task, composer.n_jobs(chosen), tracker)
-    changes += changed_versions(earlier, result)
+    changes = changed_versions(earlier, result) + changed_settings(earlier.config, config)
+    changes += of_data + changed_reading(earlier, result)
     if changes:
         heading("Changed since that run")
         for change in changes:
@@ -54,6 +55,6 @@ def _config(earlier: Result, chosen: Config) -> Config:
         if key not in (*PATHS, "n_jobs"):
             raise MetafsError(f"A repeat cannot change {key}; it takes hydra.run.dir, n_jobs and moved files' paths.")
     config = earlier.config | chosen
-    if not config.get("dataset") and not config.get("cohorts"):
+    if not source_of(config):
         raise MetafsError("That run took its data from memory. Save the data in a file, and add dataset=FILE.")
     return validated(config)

@@ -49,9 +49,7 @@ def _start(flags: Namespace, tracker: Tracker | None) -> int:
         from metafs.cli.usage import show_configs
 
         return show_configs(choices, composer, flags.cfg, flags.resolve)
-    # Whichever of the two folder keys was given is meant.
-    keys = ["hydra.sweep.dir", "hydra.run.dir"][:: 1 if sweeping else -1]
-    folder_key = next((key for key in keys for word in hydra_overrides if word.lstrip("+").startswith(key)), keys[0])
+    folder_key = _folder_key(hydra_overrides, sweeping)
     if sweeping:
         from metafs.cli.sweep import sweep
 
@@ -72,3 +70,10 @@ def _start(flags: Namespace, tracker: Tracker | None) -> int:
 
     run(Job(config, job_name(config, chosen), str(folder)), task, n_jobs, tracker)
     return 0
+
+
+def _folder_key(hydra_overrides: list[str], sweeping: bool) -> str:
+    """If only the other kind of folder was given, that one is meant."""
+    usual, other = ("hydra.sweep.dir", "hydra.run.dir") if sweeping else ("hydra.run.dir", "hydra.sweep.dir")
+    given = {word.lstrip("+").partition("=")[0] for word in hydra_overrides}
+    return other if other in given and usual not in given else usual

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from joblib import effective_n_jobs
 
 from metafs.cli.config.composer import Composer
 from metafs.cli.config.overrides import quoted_for_hydra
@@ -19,12 +21,14 @@ from metafs.jobs.sweep.plan import Plan, lacks_plugin, set_aside_outdated
 from metafs.jobs.sweep.pool import Ended, Pool
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
+from metafs.results.folder import EARLIER
 from metafs.results.ranking import Entry, name_runs, ranked_sets
 from metafs.results.result import read_result
-from metafs.results.saving import EARLIER, check_writable
+from metafs.results.saving import check_writable
 from metafs.wording import count
 
 if TYPE_CHECKING:
+    from metafs.jobs.sweep.launcher import Launcher
     from metafs.task.task import Task
 
 FAILURES = "failures.txt"
@@ -34,53 +38,69 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
     plan = Plan()
     plan.compose(choices, composer.config)
     if not plan.configs:
-        raise MetafsError(plan.failures[0][1])
+        raise MetafsError(" ".join(plan.causes))
     usable = next(chosen for chosen in choices if not lacks_plugin(chosen))
     folder, n_jobs = composer.folder(folder_key, usable), composer.n_jobs(usable)
     check_writable(folder)
     for failure in registry().failures:
         warn(failure)
-    with ExitStack() as stack:
-        runner: Any
-        if launched:
-            from metafs.jobs.sweep.launcher import Launcher
-
-            in_folder = f"hydra.sweep.dir={quoted_for_hydra(str(folder))}"
-            runner = Launcher(lambda overrides: composer.compose((in_folder, *overrides)), folder)
-        else:
-            from joblib import effective_n_jobs
-
-            runner = stack.enter_context(closing(Pool(effective_n_jobs(n_jobs), len(plan.configs))))
+    resume = f"The same command with hydra.sweep.dir={short(folder)} does only the unfinished jobs."
+    with _launcher(composer, folder) if launched else _pool(n_jobs, len(plan.configs)) as runner:
         plan.look_up(folder, _sweep_name(folder), _show_data)
         if not plan.finished and not plan.pending:
-            raise MetafsError(" ".join(dict.fromkeys(cause for _, cause in plan.failures)))
+            raise MetafsError(" ".join(plan.causes))
         total = len(plan.finished) + len(plan.pending) + len(plan.failures)
-        state = f"{len(plan.finished):,} already done, {len(plan.pending):,} to run"
-        heading(f"{count(total, 'job')} in {short(folder)}: {state}")
-        for cause in dict.fromkeys(cause for _, cause in plan.failures):
-            warn(f"Some jobs cannot run: {cause}")
-        folder.mkdir(parents=True, exist_ok=True)
-        if outdated := set_aside_outdated(folder, plan):
-            warn(f"{count(outdated, 'result')} of other code or data moved to {EARLIER}/ in the job's own folder.")
-        for job in plan.finished:
-            tracker.log(Path(job.folder))
-        resume = f"The same command with hydra.sweep.dir={short(folder)} does only the unfinished jobs."
+        _begin(plan, total, folder, tracker)
         try:
             if plan.pending:
                 _follow(runner.run(plan.pending, cache(warn)), plan, tracker)
+            _show_ranking(plan.finished)
         except KeyboardInterrupt:
             warn(resume)
             raise
-        _show_ranking(plan.finished)
-        _show_failures(plan.failures, total, folder / FAILURES)
-        if plan.failures:
-            say(resume)
-        say()
-        say(f"Files:   {short(folder)}")
-        if plan.finished:
-            say(f"Report:  python -m metafs report {short(folder)}")
-            finish_tracking(tracker, folder)
+        finally:
+            _show_failures(plan.failures, total, folder / FAILURES)
+    if plan.failures:
+        say(resume)
+    say()
+    say(f"Files:   {short(folder)}")
+    if plan.finished:
+        _offer_report(folder)
+        finish_tracking(tracker, folder)
     return 1 if plan.failures else 0
+
+
+def _launcher(composer: Composer, folder: Path) -> "AbstractContextManager[Launcher]":
+    from metafs.jobs.sweep.launcher import Launcher
+
+    in_folder = f"hydra.sweep.dir={quoted_for_hydra(str(folder))}"
+    return nullcontext(Launcher(lambda overrides: composer.compose((in_folder, *overrides)), folder))
+
+
+def _pool(n_jobs: int, jobs: int) -> AbstractContextManager[Pool]:
+    return closing(Pool(effective_n_jobs(n_jobs), jobs))
+
+
+def _begin(plan: Plan, total: int, folder: Path, tracker: Tracker) -> None:
+    state = f"{len(plan.finished):,} already done, {len(plan.pending):,} to run"
+    heading(f"{count(total, 'job')} in {short(folder)}: {state}")
+    for cause in plan.causes:
+        warn(f"Some jobs cannot run: {cause}")
+    folder.mkdir(parents=True, exist_ok=True)
+    if outdated := set_aside_outdated(folder, plan):
+        warn(f"Moved {count(outdated, 'result')} of other code or data to {EARLIER}/ in each job's folder.")
+    for job in plan.finished:
+        tracker.log(Path(job.folder))
+
+
+def _offer_report(folder: Path) -> None:
+    """A page that was made before is brought up to date."""
+    if (folder / "report.html").exists():
+        from metafs.cli.report import write_report
+
+        say(f"Report:  {short(write_report(folder))}")
+    else:
+        say(f"Report:  python -m metafs report {short(folder)}")
 
 
 def _sweep_name(folder: Path) -> str:
@@ -132,6 +152,9 @@ def _show_failures(failures: list[tuple[str, str]], total: int, log: Path) -> No
         return
     write_whole(log, "".join(f"{name}\n{cause}\n\n" for name, cause in failures))
     write_whole(log.with_suffix(".json"), json.dumps(failures))  # for the report
-    heading(f"{len(failures):,} of {count(total, 'job')} failed (details in {short(log)})")
+    heading(
+        f"{len(failures):,} of {count(total, 'job')} failed, and no table above counts them (details in {short(log)})"
+    )
     for name, cause in failures:
-        say(f"  {name}: {cause.splitlines()[0]}", "red")
+        first_line = cause.partition("\n")[0]
+        say(f"  {name}: {first_line}", "red")

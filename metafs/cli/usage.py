@@ -1,7 +1,7 @@
 """`--help`, `--version` and `--cfg`."""
 
 import json
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from metafs.api.plugin import Parameters
 from metafs.cli.terminal import heading, say, table
@@ -22,7 +22,7 @@ _USAGE = (
     ("metafs predict RUN_DIR DATA", "classify new samples with a run's panel"),
     ("metafs explain RUN_DIR", "the biology of a run's panel"),
     ("metafs repeat RUN_DIR", "run it again, and check that the result is the same"),
-    ("metafs ui", "open MLflow"),
+    ("metafs ui [DIR]", "open MLflow, at the latest runs or those of a folder"),
     ("metafs track DIR", "log the finished runs that MLflow lacks"),
 )
 _OUTPUT = (
@@ -63,10 +63,18 @@ def parameter_rows(parameters: type[Parameters], section: str = "") -> list[tupl
     values, rows = defaults(parameters), []
     for name, field in parameters.fields().items():
         key = section if name == "name" else f"{section}.{name}".lstrip(".")
-        choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
-        listing = f" ({', '.join(choices)})" * bool(choices)
-        rows.append((f"{key}={_typed(values.get(name, '???'))}", f"{field.description or ''}{listing}"))
+        description = field.description or ""
+        choices = _literal_choices(field.annotation)
+        if not all(choice in description for choice in choices):
+            description += f" ({', '.join(choices)})"
+        rows.append((f"{key}={_typed(values.get(name, '???'))}", description))
     return rows
+
+
+def _literal_choices(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return [str(choice) for choice in get_args(annotation)]
+    return [choice for part in get_args(annotation) for choice in _literal_choices(part)]
 
 
 def show_configs(choices: list[Config], composer: "Composer", part: str, resolve: bool) -> int:

@@ -3,32 +3,49 @@
 import math
 from typing import Any
 
-from metafs.data.keys import PATHS
 from metafs.jobs.config import Config, flattened
 from metafs.results.result import Result
+from metafs.version import DISTRIBUTION
 from metafs.wording import count
 
 _FINDINGS = {"genes", "search", "heldout", "gene_frequency", "runs", "folds"}
+_NOT_READING = {"name", "checksum", "file_digest", "notes", "sample_names"}
 _ROUNDING = 1e-12  # sums may be taken in another order
 
 
 def changed_versions(earlier: Result, now: Result) -> list[str]:
-    """Those that changed alike, as the built-in plugins do, share a sentence."""
-    names: dict[tuple[str, str], list[str]] = {}
+    changes = []
     for name, was in earlier.versions.items():
-        if now.versions.get(name, was) != was:
-            names.setdefault((was, now.versions[name]), []).append(name)
-    return [f"{', '.join(alike)}: was {was}, and is now {new}." for (was, new), alike in names.items()]
+        current = now.versions.get(name, was)
+        # Saying that metafs changed covers its built-in plugins, and its source.
+        is_own = name == "source" or current.startswith(DISTRIBUTION)
+        if current != was and not (is_own and earlier.versions.get("metafs") != now.versions["metafs"]):
+            changes.append(f"{name} was {was} and is now {current}.")
+    return changes
 
 
 def changed_settings(earlier: Config, now: Config) -> list[str]:
-    was, settings = flattened(earlier), flattened(now)
-    added = [f"{key}={value}" for key, value in settings.items() if key not in was and value is not None]
-    changes = [f"Settings that did not exist then take their defaults: {', '.join(added)}."] if added else []
-    for key, value in was.items():
-        if key not in settings and key not in PATHS:
-            changes.append(f"{key}={value} is no longer a setting.")
-    return changes
+    was = flattened(earlier)
+    added = [f"{key}={value}" for key, value in flattened(now).items() if key not in was and value is not None]
+    return [f"Settings that did not exist then take their defaults: {' '.join(added)}."] if added else []
+
+
+def changed_reading(earlier: Result, now: Result) -> list[str]:
+    """In what was made of the data: its samples, genes, groups, scale and normalisation, and the reader's notes."""
+    was = earlier.dataset.model_dump(exclude=_NOT_READING, exclude_unset=True)
+    found = now.dataset.model_dump()
+    changes = [
+        f"dataset.{name} was {_shown(value)} and is now {_shown(found[name])}."
+        for name, value in was.items()
+        if value != found[name]
+    ]
+    return changes + [f"New note: {note}" for note in now.dataset.notes if note not in earlier.dataset.notes]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} ({size})" for name, size in value.items()) or "none"
+    return "none" if value in (None, "") else str(value)
 
 
 def changed_findings(earlier: Result, now: Result) -> list[str]:

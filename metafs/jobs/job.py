@@ -14,7 +14,7 @@ from metafs.registry import KINDS
 from metafs.results.result import read_result
 from metafs.results.versions import versions
 
-_ALWAYS_NAMED = ("optimizer", "classifier", "dataset", "study", "n_jobs")
+_ALWAYS_NAMED = ("optimizer", "classifier", "dataset", "cohorts", "study", "n_jobs")
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,23 @@ class Job:
 
 def job_name(config: Config, chosen: Mapping[str, Any]) -> str:
     """The method and the data, then the other keys that were typed."""
-    words = [config["optimizer"]["name"], config["classifier"]["name"], Path(config["dataset"] or "").name]
+    words = [config["optimizer"]["name"], config["classifier"]["name"], _last_parts(source_of(config))]
     for key, value in chosen.items():
         if key not in _ALWAYS_NAMED and value is not None:
-            shown = ",".join(map(str, value)) if isinstance(value, list) else Path(str(value)).name
+            shown = _last_parts(value)
             words.append(shown if key == "experiment" else f"{key.rpartition('.')[2]}={shown}")
     return " ".join(words)
+
+
+def source_of(config: Config) -> str | list[str] | None:
+    """What the config names as its data. None if that came from memory."""
+    return config.get("cohorts") or config.get("dataset")
+
+
+def _last_parts(value: Any) -> str:
+    """Paths without their folders."""
+    values = value if isinstance(value, list) else [value]
+    return ",".join(Path(str(one)).name for one in values)
 
 
 def data_keys(config: Config) -> Config:

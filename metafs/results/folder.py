@@ -6,6 +6,7 @@ from pathlib import Path
 from metafs.errors import MetafsError
 from metafs.results.result import RESULT
 
+EARLIER = "earlier"  # holds the folder's replaced runs, as 1, 2, ...
 FILES = ("panel.csv", "predictions.csv", "convergence.png", "panel.json", "formula.csv", RESULT)
 
 
@@ -17,6 +18,13 @@ def find_runs(folder: Path) -> list[Path]:
     for parent, children, files in os.walk(folder):
         if RESULT in files:
             runs.append(Path(parent))
-        # MLflow keeps copies of the runs' files.
-        children[:] = [] if RESULT in files else [c for c in children if c[0] != "." and c != "mlartifacts"]
+            children.clear()
+        children[:] = [child for child in children if not _holds_copies(Path(parent, child))]
     return sorted(runs)
+
+
+def _holds_copies(folder: Path) -> bool:
+    """Unfinished saves, MLflow's copies of the runs' files, and results that were replaced."""
+    if folder.name == EARLIER:
+        return all(child.name.isdigit() for child in folder.glob("[!.]*"))
+    return folder.name.startswith(".") or folder.name == "mlartifacts"

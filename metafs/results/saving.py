@@ -11,10 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from metafs.errors import MetafsError
-from metafs.results.folder import FILES
+from metafs.results.folder import EARLIER, FILES
 from metafs.results.result import RESULT
 
-EARLIER = "earlier"
 # What a run writes, and what `predict`, `explain` and `report` add to its folder.
 _OF_A_RUN = (*FILES, "predictions-*.csv", "*.summary.json", "*.sections.json")
 _PAGES = ("report", "explain")

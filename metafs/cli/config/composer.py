@@ -100,8 +100,9 @@ def plain_errors() -> Iterator[None]:
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         text = str(error) or str(error.__cause__ or error.__context__)
         cause = " ".join(text.split()) if isinstance(error, YAMLError) else text.strip().partition("\n")[0]
-        hint = ' For SLURM, run this in the metafs folder: pip install ".[slurm]"' * ("submitit_slurm" in cause)
-        raise MetafsError(f"Invalid config: {cause}{hint}") from None
+        if "submitit_slurm" in cause:
+            cause += ' For SLURM, run this in the metafs folder: pip install ".[slurm]"'
+        raise MetafsError(f"Invalid config: {cause}") from None
 
 
 def _plain(config: DictConfig, resolve: bool = False) -> Any:

@@ -25,12 +25,17 @@ def expand(axes: Axes, composer: Composer) -> list[Config]:
         raise MetafsError(f"This sweep has {count:,} jobs; the limit is {MOST_JOBS:,}.")
     jobs = [dict(zip(sweep, values, strict=True)) for sweep in sweeps for values in product(*sweep.values())]
     fitted = [{key: value for key, value in job.items() if _applies(key, job, composer)} for job in jobs]
-    for key in sorted({key for job in jobs for key in job} - {key for job in fitted for key in job}):
-        kind = key.partition(".")[0]
-        used = dict.fromkeys(_plugin_name(kind, job, composer) for job in jobs)
-        keys = [f"{kind}.{name}" for plugin in used for name in registry().find(kind, plugin).plugin.fields()]
-        raise MetafsError(f"With {kind}={','.join(used)}: {unknown('key', key, keys)}")
+    unused = {key for job in jobs for key in job} - {key for job in fitted for key in job}
+    if unused:
+        raise _no_plugin_has(min(unused), jobs, composer)
     return fitted
+
+
+def _no_plugin_has(key: str, jobs: list[Config], composer: Composer) -> MetafsError:
+    kind = key.partition(".")[0]
+    used = dict.fromkeys(_plugin_name(kind, job, composer) for job in jobs)
+    keys = [f"{kind}.{name}" for plugin in used for name in registry().find(kind, plugin).plugin.fields()]
+    return MetafsError(f"With {kind}={','.join(used)}: {unknown('key', key, keys)}")
 
 
 def _plugin_name(kind: str, job: Config, composer: Composer) -> str:

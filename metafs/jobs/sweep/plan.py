@@ -25,6 +25,11 @@ class Plan:
     pending: list[Job] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)  # a job's name and the cause
 
+    @property
+    def causes(self) -> list[str]:
+        """Of the failures, each once."""
+        return list(dict.fromkeys(cause for _, cause in self.failures))
+
     def compose(self, choices: list[Config], config_of: Callable[[Config], Config]) -> None:
         """A mistyped setting refuses the whole sweep; a plugin that failed to load costs only its own jobs."""
         shared = {key for key in choices[0] if all(key in job and job[key] == choices[0][key] for job in choices)}
@@ -87,4 +92,4 @@ def _is_job_of_other_code(run: Path) -> bool:
 def lacks_plugin(chosen: Config) -> bool:
     """Whether a chosen plugin is defined twice, or may be one that failed to load."""
     found = [len(registry().entries[kind].get(str(chosen[kind]), ())) for kind in KINDS if kind in chosen]
-    return any(count > 1 or (count == 0 and registry().failures) for count in found)
+    return max(found, default=1) > 1 or (0 in found and bool(registry().failures))

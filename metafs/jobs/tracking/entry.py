@@ -3,7 +3,7 @@
 import math
 
 from metafs.jobs.config import flattened
-from metafs.jobs.job import job_name
+from metafs.jobs.job import job_name, source_of
 from metafs.results.heldout import HeldOut
 from metafs.results.result import Result
 
@@ -21,7 +21,7 @@ def name(result: Result) -> str:
 
 def source(result: Result) -> str:
     """Where the data came from. Data in memory has only a name."""
-    return str(result.config.get("cohorts") or result.config.get("dataset") or result.dataset.name)
+    return str(source_of(result.config) or result.dataset.name)
 
 
 def parameters(result: Result) -> dict[str, str]:
