@@ -152,9 +152,7 @@ def _show_failures(failures: list[tuple[str, str]], total: int, log: Path) -> No
         return
     write_whole(log, "".join(f"{name}\n{cause}\n\n" for name, cause in failures))
     write_whole(log.with_suffix(".json"), json.dumps(failures))  # for the report
-    heading(
-        f"{len(failures):,} of {count(total, 'job')} failed, and no table above counts them (details in {short(log)})"
-    )
+    heading(f"{len(failures):,} of {count(total, 'job')} failed, and are in no table (details in {short(log)})")
     for name, cause in failures:
         first_line = cause.partition("\n")[0]
         say(f"  {name}: {first_line}", "red")

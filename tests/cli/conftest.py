@@ -96,6 +96,11 @@ class Workplace:
 
         return MlflowClient(Store.current().uri)
 
+    def logbook(self):
+        from metafs.jobs.tracking.logbook import Logbook
+
+        return Logbook(Store.current())
+
     def tracked(self):
         client = self.client()
         return client.search_runs([experiment.experiment_id for experiment in client.search_experiments()])

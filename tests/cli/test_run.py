@@ -1,4 +1,3 @@
-import json
 import signal
 from pathlib import Path
 
@@ -6,17 +5,19 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from metafs.results.folder import FILES, read_result
+from metafs.results.result import read_result
+
+FILES = {"panel.csv", "predictions.csv", "convergence.png", "panel.json", "result.json"}
 
 
 def test_a_run_from_the_command_line_to_mlflow(work):
     code, output = work.command("dataset=study.csv", *work.quick, "permutations=2")
     assert code == 0, output
-    for text in ("30 samples", "ill (15)", "held-out accuracy", "majority", "optimistic", "top k", "p-value", "ui"):
+    for text in ("30 samples", "ill (15)", "held-out accuracy", "majority", "optimistic", "top genes", "p-value", "ui"):
         assert text in output
     [folder] = Path("outputs").glob("20*/*")
-    assert {path.name for path in folder.iterdir()} == set(FILES)
-    result, predictions = read_result(folder), pd.read_csv(folder / "predictions.csv")
+    assert {path.name for path in folder.iterdir()} == FILES
+    result, predictions = read_result(folder).stored(), pd.read_csv(folder / "predictions.csv")
     assert (predictions["class"] == predictions["predicted"]).mean() == pytest.approx(result["heldout"]["accuracy"])
     assert pd.read_csv(folder / "panel.csv")["gene"].tolist() == result["genes"]
     assert len(Image.open(folder / "convergence.png").getcolors(10**6)) > 10
@@ -25,9 +26,10 @@ def test_a_run_from_the_command_line_to_mlflow(work):
     assert (run.info.status, run.data.params["optimizer"], run.data.params["budget"]) == ("FINISHED", "ga", "100")
     assert run.info.run_name.startswith("ga nb study.csv")
     assert run.data.metrics["heldout_accuracy"] == result["heldout"]["accuracy"]
+    assert [given.dataset.name for given in run.inputs.dataset_inputs] == ["study.csv"]
     curve = work.client().get_metric_history(run.info.run_id, "best_fitness")
     assert sorted(point.step for point in curve) == result["convergence_at"]
-    assert {file.path for file in work.client().list_artifacts(run.info.run_id)} == set(FILES)
+    assert {file.path for file in work.client().list_artifacts(run.info.run_id)} == FILES
 
 
 def test_ctrl_c_leaves_no_run_behind(work):
@@ -51,31 +53,6 @@ def test_names_stay_text(work, metafs):
     assert set(pd.read_csv("é (1),x/panel.csv")["gene"]) == {"[red]", "<b>", "'=1+1"}
 
 
-def test_a_second_run_in_one_folder_loses_nothing(work, metafs):
-    metafs("dataset=study.csv", *work.quick, "hydra.run.dir=run")
-    first = {path.name: path.read_bytes() for path in Path("run").iterdir()}
-    Path("run/notes.txt").write_text("mine")
-    _, output = metafs("dataset=study.csv", *work.quick, "hydra.run.dir=run", "validation=none")
-    assert "earlier" in output
-    assert {path.name: path.read_bytes() for path in Path("run/earlier/1").iterdir()} == first
-    assert read_result(Path("run"))["heldout"] is None
-    assert not Path("run/predictions.csv").exists()
-    assert Path("run/notes.txt").read_text() == "mine"
-
-
 def test_folder_names_take_interpolations(work, metafs):
     metafs("dataset=study.csv", *work.quick, "validation=none", "seed=4", "hydra.run.dir=${optimizer.name}/${seed}")
-    assert read_result(Path("ga/4"))["config"]["seed"] == 4
-
-
-def test_a_repeat_is_exact_and_refuses_other_data(work, metafs):
-    metafs("dataset=study.csv", *work.quick, "seed=3", "runs=2", "n_jobs=1", "hydra.run.dir=run")
-    Path("study.csv").rename("moved.csv")
-    code, output = metafs("repeat", "run", "dataset=moved.csv", "n_jobs=2")
-    assert (code, "identical" in output) == (0, True)
-
-    Path("run/result.json").write_text(json.dumps(read_result(Path("run")) | {"genes": ["other"]}))
-    assert "differs from run in: genes" in metafs("repeat", "run", "dataset=moved.csv")[1]
-    work.write_study("study.csv", seed=1)
-    code, output = metafs("repeat", "run")
-    assert (code, "checksum" in output) == (1, True)
+    assert read_result(Path("ga/4")).config["seed"] == 4

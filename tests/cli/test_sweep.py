@@ -1,6 +1,7 @@
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -10,9 +11,11 @@ from metafs.cli.config.grid import expand
 from metafs.cli.config.overrides import read_overrides
 from metafs.errors import MetafsError
 from metafs.jobs.execute import execute
-from metafs.jobs.source import load_data
-from metafs.jobs.sweep.plan import Plan
-from metafs.validation.run import Progress
+from metafs.jobs.source import load_task
+from metafs.jobs.sweep import launcher, slurm
+from metafs.jobs.sweep.plan import Plan, set_aside_outdated
+from metafs.results.versions import _own_versions
+from metafs.validation.progress import Progress
 
 SLURM = Path(__file__).parents[2] / "scripts" / "one-node-slurm"
 
@@ -26,7 +29,7 @@ def planned(*words):
 
 def finish(plan):
     for job in plan.pending:
-        execute(job, load_data(job.config), 1, Progress())
+        execute(job, load_task(job.config), 1, Progress())
 
 
 def test_a_failing_job_costs_only_itself(work):
@@ -89,6 +92,31 @@ def test_only_the_same_settings_data_and_code_count_as_finished(work, monkeypatc
     assert (Path(stale.pending[0].folder) / "earlier" / "1" / "result.json").exists()
 
 
+@pytest.mark.parametrize("changed", ["metafs", "source", "numpy"])
+def test_a_folder_never_mixes_results_of_different_code(work, monkeypatch, changed):
+    words = *work.quick, "dataset=study.csv", "validation=none"
+    finish(planned(*words, "seed=0,1"))
+    assert set_aside_outdated(Path("sweep").absolute(), planned(*words, "seed=0,2")) == 0
+    monkeypatch.setitem(_own_versions(), changed, "other")
+    resumed = planned(*words, "seed=0,2")
+    assert not resumed.finished
+    assert set_aside_outdated(Path("sweep").absolute(), resumed) == 2
+    assert not work.results("sweep")
+    finish(resumed)
+    assert [result["versions"][changed] for result in work.results("sweep").values()] == ["other", "other"]
+    assert len(list(Path("sweep").glob("*/earlier/1/result.json"))) == 2
+
+
+def test_mlflow_marks_a_result_that_was_replaced(work):
+    logbook = work.logbook()
+    for seed in (0, 1):
+        work.write_study("study.csv", seed)
+        plan = planned(*work.quick, "dataset=study.csv", "validation=none")
+        finish(plan)
+        logbook.log(Path(plan.pending[0].folder))
+    assert sorted(run.info.run_name for run in work.tracked()) == ["(replaced) ga nb study.csv", "ga nb study.csv"]
+
+
 def test_data_that_changes_during_a_sweep_fails_the_job(work):
     plan = planned(*work.quick, "dataset=study.csv")
     work.write_study("study.csv", seed=1)
@@ -106,12 +134,33 @@ def test_slurm_gets_the_unfinished_jobs_and_a_lost_one_costs_only_itself(work, t
     work.install_faulty_plugins()
     Path("hang").touch()
     finish(planned(*work.quick, "dataset=study.csv"))
-    words = "dataset=study.csv", "optimizer=ga,faulty,aco", "optimizer.fault=hang", "hydra.sweep.dir=sweep"
+    monkeypatch.setenv("MAX_ARRAY_SIZE", "2")
+    words = "dataset=study.csv", "optimizer=ga,faulty,aco,de", "optimizer.fault=hang", "hydra.sweep.dir=sweep"
     process = work.start("-m", *work.quick, *words, "hydra/launcher=slurm", before=[SLURM])
     work.wait_for(lambda: Path("hanging").exists() or process.poll() is not None)
     psutil.Process(int(Path("parent").read_text())).kill()  # the array task, as a lack of memory would
     output = process.communicate(timeout=300)[0]
     assert process.returncode == 1
     assert "faulty nb study.csv fault=hang: It ended without a result" in output, output
-    assert len(list(Path("sweep/.submitit").glob("*/*_submitted.pkl"))) == 2
-    assert len(work.results("sweep")) == len(work.tracked()) == 2
+    assert len(list(Path("sweep/.submitit").glob("*/*_submitted.pkl"))) == 3
+    assert output.count("Submitting to SLURM") == 2
+    assert len(work.results("sweep")) == len(work.tracked()) == 3
+
+
+def test_a_finished_job_whose_files_show_late_has_not_failed(work, monkeypatch):
+    [job] = planned(*work.quick, "dataset=study.csv", "validation=none").pending
+    naps = []
+
+    def sleep(seconds):
+        naps.append(seconds)
+        if len(naps) == 5:
+            execute(job, load_task(job.config), 1, Progress())
+            (next(Path("sweep/.launcher").iterdir()) / "0.ended").touch()
+
+    pytest.importorskip("submitit")
+    monkeypatch.setattr(launcher, "time", SimpleNamespace(sleep=sleep, monotonic=lambda: sum(naps)))
+    monkeypatch.setattr(launcher._Array, "_launch", lambda self: None)
+    monkeypatch.setattr(slurm.Queue, "holds_tasks", lambda self: False)
+    monkeypatch.setattr(slurm, "_output", lambda *command: "1_0" if "--states=COMPLETED" in command else "")
+    runner = launcher.Launcher(Composer(["hydra/launcher=slurm"]).compose, Path("sweep").absolute())
+    assert list(runner.run([job], print)) == [(job, None)]

@@ -4,9 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from metafs.jobs.tracking.store import Store
-from metafs.results.folder import find_runs, read_result
-
 NAMES_IN_ORDER = """() => [...document.querySelectorAll('.ag-row a[href*="/runs/"]')]
     .sort((a, b) => a.closest('.ag-row').getAttribute('row-index') - b.closest('.ag-row').getAttribute('row-index'))
     .map(link => link.innerText)"""
@@ -20,24 +17,21 @@ def test_the_ui_groups_sorts_and_overlays_a_sweep(work, metafs):
     chromium = shutil.which("chromium")
     if not chromium:
         pytest.skip("needs Debian's chromium")
-    from metafs.jobs.tracking.logbook import Logbook
-
-    metafs("dataset=study.csv", *work.quick, "hydra.run.dir=alone")
     metafs("-m", "dataset=study.csv", *work.quick, "seed=1,2,3", "n_jobs=1", "hydra.sweep.dir=seeds")
-    logbook = Logbook(Store.current())
-    for run in find_runs(Path().absolute()):
-        logbook.log(run)
-    results = [read_result(run) for run in find_runs(Path("seeds"))]
-    accuracy = {result["name"]: result["heldout"]["accuracy"] for result in results}
+    metafs("dataset=study.csv", *work.quick, "hydra.run.dir=alone")
+    work.logbook().log(Path("alone"))
+    results = list(work.results("seeds").values())
+    accuracy = {f"seed={run['config']['seed']} ga nb study.csv": run["heldout"]["accuracy"] for run in results}
     assert len(set(accuracy.values())) > 1
 
-    with work.server("metafs", "ui") as address, playwright.sync_playwright() as driver:
+    with work.server("metafs", "ui", "seeds") as address, playwright.sync_playwright() as driver:
+        work.wait_for(lambda: "Latest runs" in Path("server.log").read_text())
         (link,) = re.findall(r"Latest runs: (\S+)", Path("server.log").read_text())
         page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1600, "height": 1200})
         page.set_default_timeout(120_000)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.goto(link)
-        page.get_by_text(results[0]["name"]).first.wait_for()
+        page.get_by_text("seed=1 ga nb study.csv").first.wait_for()
         assert sorted(page.evaluate(NAMES_IN_ORDER)) == sorted(accuracy)
 
         page.get_by_test_id("sort-select-dropdown").click()

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -49,3 +50,25 @@ def test_a_kernel_compiles_where_no_folder_is_writable(monkeypatch):
     with pytest.raises(RuntimeError):
         numba.njit(cache=True)(double)
     assert kernel(double)(4) == 8
+
+
+def test_a_kernel_runs_with_a_full_disk_or_a_damaged_cache(tmp_path, monkeypatch):
+    def refuse(cache, path):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def fresh_kernel():
+        def double(x):
+            return 2 * x
+
+        return kernel(double)
+
+    monkeypatch.setattr(numba.core.config, "CACHE_DIR", str(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr(numba.core.caching.IndexDataCacheFile, "_open_for_write", refuse)
+        assert fresh_kernel()(4) == 8
+    assert fresh_kernel()(4) == 8
+    for file in tmp_path.rglob("*.nb?"):
+        file.write_bytes(file.read_bytes()[:20])
+    damaged, mended = fresh_kernel(), fresh_kernel()
+    assert (damaged(4), mended(4)) == (8, 8)
+    assert (len(damaged.stats.cache_hits), len(mended.stats.cache_hits)) == (0, 1)
