@@ -15,14 +15,12 @@ from pathlib import Path
 import numpy as np
 
 import metafs
-from metafs.cli.report import write_report
+from metafs.report.build import write_report
 from metafs.results import statistics
-from metafs.results.folder import FORMAT, RESULT
-from metafs.results.result import describe
-from metafs.search.recipe import Recipe, Validation
-from metafs.task.intervals import balanced_by_fold
-from metafs.validation.nested import outer_splits
-from metafs.validation.run import analyse
+from metafs.results.result import RESULT
+from metafs.task.class_measures import balanced_by_fold
+from metafs.task.task import Task
+from metafs.validation.resampling import Resampling
 
 
 def errors_across(datasets: int, methods: int, trials: int) -> dict[str, float]:
@@ -43,9 +41,9 @@ def errors_within(samples: int, methods: int, repeats: int, trials: int) -> dict
     """Each method picks the best 5 of its own 50 genes, which all carry the same signal, for a nearest centroid."""
     rng = np.random.default_rng(samples * methods)
     y = (np.arange(samples) % 3 == 0).astype(int)
-    splits = outer_splits(Validation(repeats=repeats), y, None, 0)
+    splits = Resampling(repeats=repeats).splits(Task.from_arrays(np.zeros((samples, 1)), y), 0)
     truth = np.concatenate([y[split.test] for split in splits])
-    fold = np.concatenate([np.full(len(split.test), split.number) for split in splits])
+    fold = np.concatenate([np.full(len(split.test), split.number - 1) for split in splits])
     found = []
     for _ in range(trials):
         X = rng.normal(size=(methods, samples, 50)) + 0.9 * y[:, None] * (np.arange(50) < 5)
@@ -77,13 +75,14 @@ def copies(result: dict, datasets: int, methods: int, seeds: int) -> Iterator[di
     """One real result, relabelled as every run of a sweep."""
     for dataset, method, seed in product(range(datasets), range(methods), range(seeds)):
         config = result["config"] | {"seed": seed, "max_genes": 50 + method}
-        yield result | {"config": config, "dataset": result["dataset"] | {"name": f"d{dataset}", "checksum": dataset}}
+        yield result | {
+            "config": config,
+            "dataset": result["dataset"] | {"name": f"d{dataset}", "checksum": str(dataset)},
+        }
 
 
 def report_scaling() -> None:
-    data, recipe, validation = metafs.load("colon"), Recipe.from_config({}), Validation()
-    result = describe(analyse(recipe, validation, data.X, data.y), data)
-    result |= {"format": FORMAT, "seconds": 1.0, "config": recipe.as_config() | {"validation": validation.values()}}
+    result = metafs.run("colon").stored()
     shapes = [(1, 1, 1), (10, 10, 2), (10, 10, 20), (1, 200, 1), (1, 2000, 1), (50, 4, 1), (500, 4, 1)]
     for shape in shapes:
         with tempfile.TemporaryDirectory() as scratch:

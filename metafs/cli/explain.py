@@ -47,7 +47,7 @@ def _explain(target: str, request: Request) -> None:
     subject = find_subject(target, request)
     sections = explain(subject, request)
     if subject.run and not request.keys.out:
-        from metafs.cli.report import write_report
+        from metafs.report.build import write_report
 
         try:
             save_sections(subject.run, "explain", sections)

@@ -1,7 +1,7 @@
 """What a page is made of. Blocks are plain data, and every string in them is text, never markup."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -39,13 +39,21 @@ class Cell:
 
 
 @dataclass
+class Link:
+    """Text that leads to one of the page's `linked` pages."""
+
+    text: str
+    page: str
+
+
+@dataclass
 class Table:
     """`formats` maps a column to the format spec of its numbers; `limit` caps the rows shown; the CSV has them all."""
 
     name: str
     title: str
     columns: list[str]
-    rows: list[list[Cell | str | bool | int | float | None]]
+    rows: list[list[Cell | Link | str | bool | int | float | None]]
     caption: str = ""
     formats: dict[str, str] = field(default_factory=dict)
     limit: int | None = None
@@ -63,7 +71,7 @@ class Table:
         columns = []
         for i, title in enumerate(self.columns):
             cells = [row[i] for row in self.rows]
-            columns.append([title, *(cell.value if isinstance(cell, Cell) else cell for cell in cells)])
+            columns.append([title, *map(_exported, cells)])
             spreads = [cell.spread if isinstance(cell, Cell) else None for cell in cells]
             if any(spread is not None for spread in spreads):
                 columns.append([f"{title} SD", *spreads])
@@ -72,7 +80,7 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds no text."""
-        return [not any(isinstance(row[i], str | bool) for row in self.rows) for i in range(len(self.columns))]
+        return [not any(isinstance(row[i], str | Link | bool) for row in self.rows) for i in range(len(self.columns))]
 
     def key_column(self) -> int:
         """The column that names the rows: the first, or the second where the first holds ranks."""
@@ -93,6 +101,15 @@ class Figure:
 
 
 @dataclass
+class Picture:
+    """An image that is already a file, at `path` from the page."""
+
+    title: str
+    path: str
+    kind: Literal["picture"] = "picture"
+
+
+@dataclass
 class Section:
     """A heading with its blocks. Sections nest; a `folded` one starts closed."""
 
@@ -102,7 +119,21 @@ class Section:
     kind: Literal["section"] = "section"
 
 
-Block: TypeAlias = Text | Facts | Table | Figure | Section
+Block: TypeAlias = Text | Facts | Table | Figure | Picture | Section
+
+
+@dataclass
+class Page:
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+    linked: Mapping[str, "Page"] = field(default_factory=dict)  # by file name
+
+
+def _exported(cell: Any) -> Any:
+    if isinstance(cell, Link):
+        return cell.text
+    return cell.value if isinstance(cell, Cell) else cell
 
 
 def _plain(cell: Any) -> Any:
@@ -113,7 +144,7 @@ def _plain(cell: Any) -> Any:
 def _text(cell: Any, spec: str | None) -> str:
     if cell is None:
         return "\N{EN DASH}"
-    if isinstance(cell, Cell):
+    if isinstance(cell, Cell | Link):
         return cell.text
     if isinstance(cell, str):
         return cell

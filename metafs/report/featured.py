@@ -1,9 +1,9 @@
-"""Tables hold every method. This picks the few that a figure has room for, and their colours."""
+"""Tables hold every method. This picks the few that a figure has room for, and their looks."""
 
 from collections.abc import Mapping, Sequence
 
 from metafs.report.plots.axes import Shown
-from metafs.report.style import COLOURS, colour
+from metafs.report.style import COLOURS
 from metafs.results.ranking import Entry, differing, grouped, method_settings
 
 MOST = 8
@@ -11,7 +11,7 @@ MOST = 8
 
 def parameter_series(entries: Sequence[Entry]) -> list[tuple[str, list[tuple[float, Entry]]]]:
     """Each key and its (value, entry) pairs, where three or more methods differ in that number alone. Longest first."""
-    settings = {entry: method_settings(entry.runs[0].result) for entry in entries}
+    settings = {entry: method_settings(entry.first) for entry in entries}
     series = []
     for key in differing(list(settings.values())):
         numeric = [entry for entry in entries if type(settings[entry].get(key)) in (int, float)]
@@ -26,27 +26,25 @@ def same_objective(entries: Sequence[Entry]) -> list[list[Entry]]:
     """Groups that differ in the optimizer alone, so that their fitness values compare. Largest first."""
 
     def objective(entry: Entry) -> str:
-        settings = method_settings(entry.runs[0].result)
+        settings = method_settings(entry.first)
         return repr(sorted(item for item in settings.items() if not item[0].startswith("optimizer")))
 
     return sorted(grouped(entries, objective).values(), key=len, reverse=True)
 
 
 def featured(entries: Sequence[Entry], numbers: Mapping[str, int]) -> Shown:
-    """In rank order. `numbers` gives each method of the report its colour, while there are enough to go round."""
+    """In rank order. `numbers` gives each method of the report its look, while there are enough to go round."""
     chosen = list(entries)
     if len(entries) > MOST:
         # A parameter's sweep has a figure of its own, so here its best stands for it.
         place = {entry: number for number, entry in enumerate(entries)}
-        spare = {
-            e
-            for _, pairs in parameter_series(entries)
-            for e in sorted((e for _, e in pairs), key=place.__getitem__)[1:]
-        }
+        spare = set()
+        for _, series in parameter_series(entries):
+            spare.update(sorted((entry for _, entry in series), key=place.__getitem__)[1:])
         preferred = [entry for entry in entries if entry not in spare]
         chosen = (preferred if len(preferred) > 1 else chosen)[:MOST]
     if len(numbers) > len(COLOURS):
         numbers = {
             name: i for i, name in enumerate(sorted((entry.method for entry in chosen), key=numbers.__getitem__))
         }
-    return {entry: colour(numbers[entry.method]) for entry in chosen}
+    return {entry: numbers[entry.method] for entry in chosen}

@@ -11,13 +11,12 @@ import matplotlib.figure
 import matplotlib.rcsetup
 from matplotlib.colors import LinearSegmentedColormap
 
-from metafs.files import csv_text
-from metafs.report.blocks import Figure
+from metafs.report.blocks import Figure, Table
 
 Canvas = matplotlib.figure.Figure
 
 HALF, FULL = 5.0, 10.2  # inches: two figures to a row of the page, or one
-INK, MUTED, FAINT = "#1c2733", "#66727f", "#e3e7ec"
+INK, MUTED, PALE, FAINT = "#1c2733", "#66727f", "#b0bcc8", "#e3e7ec"
 # The first six are Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5b3f9e", "#8c613c", "#444444", "#9aa61c")
 _MARKERS = "osD^vPX<>h"
@@ -76,9 +75,11 @@ def figure(
         canvas = Canvas(figsize=size, layout="constrained")
         draw(canvas)
         canvas.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return Figure(
-        name, title, _NOT_XML.sub(" ", svg.getvalue()), size[0], caption, csv_text(data[0], data[1:]) if data else ""
-    )
+    return Figure(name, title, _NOT_XML.sub(" ", svg.getvalue()), size[0], caption, _csv(data))
+
+
+def _csv(data: Sequence[Sequence[Any]]) -> str:
+    return Table("", "", list(data[0]), [list(row) for row in data[1:]]).csv() if data else ""
 
 
 def colour(number: int) -> str:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 from metafs.registry import KINDS
+from metafs.results.heldout import HeldOut
+from metafs.results.result import FoldRecord, Result, SearchRecord
+from metafs.results.summary import validation_words
 from metafs.search.recipe import Settings
+from metafs.task.measure import notation
 
-Result: TypeAlias = Mapping[str, Any]
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
@@ -19,6 +22,7 @@ VERSION = "plugin version"
 
 # These say how often a method is tried, not what it is.
 _REPLICATION = ("seed", "runs", "permutations")
+_SEARCH_MEASURES = {"classes": "accuracy", "survival": "c_index", "continuous": "r"}
 _NONE_MEANS = {"optimizer": "no search", "prefilter": "no prefilter"}
 
 
@@ -32,27 +36,26 @@ class Run:
 
     @property
     def seed(self) -> int:
-        return self.result["config"]["seed"]
+        return self.result.config["seed"]
 
     @property
     def budget(self) -> int | None:
         """None for a method that does not search."""
-        return self.result["config"]["budget"] if _searches(self.result) else None
+        return self.result.config["budget"] if _searches(self.result) else None
 
     @property
     def scheme(self) -> str:
         """How the samples are split for the score that ranks this run."""
-        config = self.result["config"]
-        if self.result["heldout"]:
-            return f"nested validation, {config['validation']['folds']} folds x {config['validation']['repeats']}"
-        if config["cv"] == "loo":
-            return "no validation, cv=loo"
-        # Each of the `runs` searches draws its own split.
-        return f"no validation, cv={config['cv']}" + f", runs={config['runs']}" * (config["runs"] > 1)
+        config = self.result.config
+        words = validation_words(config["validation"])
+        if self.result.heldout:
+            return words
+        each_search_splits_anew = config["cv"] != "loo" and config["runs"] > 1
+        return f"{words}, cv={config['cv']}" + (f", runs={config['runs']}" if each_search_splits_anew else "")
 
     @property
     def splits(self) -> tuple[int, str]:
-        return self.seed, (self.result["heldout"] or {}).get("splits", "")
+        return self.seed, self.result.heldout.splits if self.result.heldout else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,25 +66,67 @@ class Entry:
     runs: list[Run]
 
     @property
-    def validated(self) -> bool:
-        return bool(self.runs[0].result["heldout"])
+    def first(self) -> Result:
+        return self.runs[0].result
 
-    def mean(self, *keys: str) -> float | None:
-        """A field of result.json over the seeds, as in `mean("heldout", "accuracy")`; None where it is absent."""
-        values: list[Any] = [run.result for run in self.runs]
-        for key in keys:
-            values = [value and value.get(key) for value in values]
-        return None if None in values else fmean(values)
+    @cached_property
+    def heldouts(self) -> list[HeldOut]:
+        """One for each seed, or none."""
+        return [run.result.heldout for run in self.runs if run.result.heldout]
+
+    @property
+    def searches(self) -> list[SearchRecord]:
+        """The searches on all samples."""
+        return [search for run in self.runs for search in run.result.runs]
+
+    @property
+    def folds(self) -> list[FoldRecord]:
+        return [fold for run in self.runs for fold in run.result.folds]
+
+    @property
+    def validated(self) -> bool:
+        return bool(self.heldouts)
+
+    @property
+    def searched_by(self) -> str:
+        """The measure in which a search scores itself."""
+        return _SEARCH_MEASURES[self.first.dataset.target]
+
+    @property
+    def ranked_by(self) -> str:
+        return self.heldouts[0].ranked_by if self.validated else self.searched_by
+
+    @property
+    def compared_by(self) -> list[str]:
+        """The held-out measures that a table of methods shows, with the headline first."""
+        if not self.validated:
+            return []
+        paired = [name for name, measure in self.heldouts[0].measures.items() if measure.by_fold]
+        names = dict.fromkeys([self.ranked_by, self.searched_by, *paired])
+        return [name for name in names if self.by_seed(name)]
+
+    def by_seed(self, measure: str) -> list[float]:
+        """Empty unless every run has this held-out measure."""
+        values = [heldout[measure].value for heldout in self.heldouts if measure in heldout.measures]
+        return values if len(values) == len(self.runs) else []
+
+    @property
+    def search_score(self) -> float:
+        return fmean(run.result.search.accuracy for run in self.runs)
+
+    @property
+    def seconds(self) -> float:
+        return fmean(run.result.seconds for run in self.runs)
 
     @cached_property
     def score(self) -> float:
-        """Held-out balanced accuracy, or search accuracy where nothing was held out."""
-        return self.mean(*(("heldout", "balanced_accuracy") if self.validated else ("search", "accuracy"))) or 0.0
+        """The held-out headline, or the search's own score where nothing was held out."""
+        return fmean(self.by_seed(self.ranked_by)) if self.validated else self.search_score
 
     @cached_property
     def size(self) -> float:
         """The mean size of the panels that `score` is about."""
-        return self.mean("heldout" if self.validated else "search", "size") or 0.0
+        return fmean((run.result.heldout or run.result.search).size for run in self.runs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,21 +140,43 @@ class RankedSet:
     entries: list[Entry]
 
     @property
+    def best(self) -> Entry:
+        return self.entries[0]
+
+    @property
     def validated(self) -> bool:
-        return self.entries[0].validated
+        return self.best.validated
 
     @property
     def score_name(self) -> str:
-        return "held-out balanced accuracy" if self.validated else "search accuracy (optimistic)"
+        title = notation(self.best.ranked_by).title
+        return f"held-out {title}" if self.validated else f"search {title} (optimistic)"
 
     @property
     def conditions(self) -> str:
         """What the entries share, in words."""
-        seeds = ", ".join(map(str, self.seeds))
-        if len(self.seeds) > 5:
-            seeds = f"{self.seeds[0]} to {self.seeds[-1]} ({len(self.seeds):,})"
+        if len(self.seeds) == 1:
+            seeds = f"seed {self.seeds[0]}"
+        elif len(self.seeds) <= 5:
+            seeds = f"seeds {', '.join(map(str, self.seeds))}"
+        else:
+            seeds = f"seeds {self.seeds[0]} to {self.seeds[-1]} ({len(self.seeds):,})"
         budget = "no search" if self.budget is None else f"budget {self.budget:,}"
-        return f"{self.scheme}; seed{'s' * (len(self.seeds) > 1)} {seeds}; {budget}"
+        return f"{self.scheme}; {seeds}; {budget}"
+
+
+def ranking_table(ranked: RankedSet) -> tuple[list[str], list[list[str]]]:
+    """The header and rows for a terminal."""
+
+    def written(measure: str, values: list[float]) -> str:
+        return format(fmean(values), ".1%" if notation(measure).is_share else ".3f") if values else ""
+
+    names, rows = ranked.best.compared_by, []
+    for place, entry in enumerate(ranked.entries, 1):
+        heldout = [written(name, entry.by_seed(name)) for name in names]
+        searched = written(entry.searched_by, [entry.search_score])
+        rows.append([str(place), entry.method, *heldout, searched, f"{entry.size:.1f}", f"{entry.seconds:.1f}"])
+    return ["#", "method", *(notation(name).title for name in names), "search (optimistic)", "genes", "seconds"], rows
 
 
 def name_runs(results: Iterable[Result]) -> list[Run]:
@@ -120,8 +187,7 @@ def name_runs(results: Iterable[Result]) -> list[Run]:
     methods = _method_labels(dict(zip(keys, settings, strict=True)))
     datasets = _dataset_labels(results)
     return [
-        Run(result, datasets[result["dataset"]["checksum"]], methods[key])
-        for result, key in zip(results, keys, strict=True)
+        Run(result, datasets[result.dataset.checksum], methods[key]) for result, key in zip(results, keys, strict=True)
     ]
 
 
@@ -129,7 +195,7 @@ def distinct(runs: Iterable[Run]) -> list[Run]:
     """Copies and repeats of a run are no new evidence: only the fullest, then the latest, of them is kept."""
 
     def fullness(run: Run) -> tuple[int, int, str]:
-        return run.result["config"]["runs"], run.result["config"]["permutations"], str(run.result.get("created"))
+        return run.result.config["runs"], run.result.config["permutations"], run.result.created
 
     repeats = grouped(runs, lambda run: (run.dataset, run.method, run.scheme, run.splits))
     return [max(same, key=fullness) for same in repeats.values()]
@@ -143,35 +209,38 @@ def ranked_sets(runs: Iterable[Run]) -> list[RankedSet]:
     """
     sets = []
     for (dataset, scheme), alike in grouped(distinct(runs), lambda run: (run.dataset, run.scheme)).items():
-        methods = [{run.splits: run for run in own} for own in grouped(alike, lambda run: run.method).values()]
-        having = defaultdict(list)
-        for own in methods:
-            for run in own.values():
-                having[run.splits, run.budget].append(own)
-        wanted = dict.fromkeys((tuple(sorted(own)), next(iter(own.values())).budget) for own in methods)
+        methods = [Entry(method, own) for method, own in grouped(alike, lambda run: run.method).items()]
+        with_budget = grouped(methods, lambda entry: entry.runs[0].budget)
+        # Each method asks for a set with its own splits and budget.
+        wanted = dict.fromkeys((frozenset(run.splits for run in e.runs), e.runs[0].budget) for e in methods)
         searched = {splits for splits, budget in wanted if budget is not None}
         for splits, budget in wanted:
             if budget is None and splits in searched:
                 continue
-            entries = [
-                Entry(own[splits[0]].method, [own[each] for each in splits])
-                for spent in {budget, None}
-                for own in having[splits[0], spent]
-                if all(each in own for each in splits)
-            ]
-            entries.sort(key=lambda entry: (-round(entry.score, 12), entry.size, entry.method))
-            sets.append(RankedSet(dataset, scheme, tuple(seed for seed, _ in splits), budget, entries))
+            rivals = [entry for spent in {budget, None} for entry in with_budget.get(spent, [])]
+            seeds = tuple(seed for seed, _ in sorted(splits))
+            sets.append(RankedSet(dataset, scheme, seeds, budget, _ranked_on(splits, rivals)))
     return sorted(sets, key=lambda one: (one.dataset, one.scheme, -len(one.seeds), one.seeds, one.budget or 0))
+
+
+def _ranked_on(splits: frozenset[tuple[int, str]], methods: Iterable[Entry]) -> list[Entry]:
+    """The methods that met all of these splits, judged on these alone."""
+    entries = []
+    for method in methods:
+        runs = [run for run in method.runs if run.splits in splits]
+        if len(runs) == len(splits):
+            entries.append(Entry(method.method, sorted(runs, key=lambda run: run.splits)))
+    return sorted(entries, key=lambda entry: (-round(entry.score, 12), entry.size, entry.method))
 
 
 def method_settings(result: Result) -> dict[str, Any]:
     """The keys that define a result's method, as typed on the command line, and its plugins' versions."""
-    config = result["config"]
+    config = result.config
     flat: dict[str, Any] = {}
     for group in (*KINDS, "preprocess"):
         flat |= {group if key == "name" else f"{group}.{key}": value for key, value in config[group].items()}
     # An edited plugin is another method, whatever its name.
-    flat |= {f"{kind}.{VERSION}": code for kind, code in (result.get("versions") or {}).items() if kind in KINDS}
+    flat |= {f"{kind}.{VERSION}": code for kind, code in result.versions.items() if kind in KINDS}
     ignored = _REPLICATION if _searches(result) else (*_REPLICATION, "budget")
     return flat | {key: config[key] for key in Settings.fields() if key in config and key not in ignored}
 
@@ -190,8 +259,8 @@ def differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def _searches(result: Result) -> bool:
-    config = result["config"]
-    return config["optimizer"]["name"] != "none" and not result["search"]["evaluations"] == 1 < config["budget"]
+    stopped_after_one_subset = result.search.evaluations == 1 and result.config["budget"] > 1
+    return result.config["optimizer"]["name"] != "none" and not stopped_after_one_subset
 
 
 def _method_labels(methods: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
@@ -220,7 +289,7 @@ def _method_labels(methods: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
 
 
 def _dataset_labels(results: Sequence[Result]) -> dict[str, str]:
-    names = {result["dataset"]["checksum"]: result["dataset"]["name"] for result in reversed(results)}
+    names = {result.dataset.checksum: result.dataset.name for result in reversed(results)}
     return {
         checksum: name if len(checksums) == 1 else f"{name} [{checksum[:6]}]"
         for name, checksums in grouped(names, names.__getitem__).items()

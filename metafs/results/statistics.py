@@ -62,6 +62,7 @@ def wilcoxon(differences: Floats) -> float:
 
 
 def holm(p: Sequence[float]) -> list[float]:
+    # statsmodels' version collects garbage as it goes: 60 ms a call, or 30 s in a report of 500 datasets.
     order = np.argsort(p, kind="stable")
     stepped = np.maximum.accumulate(np.asarray(p)[order] * np.arange(len(p), 0, -1))
     return np.minimum(stepped, 1)[np.argsort(order)].tolist()

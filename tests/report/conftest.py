@@ -9,17 +9,18 @@ import pytest
 
 from metafs.cli.report import main
 from metafs.data import Dataset
-from metafs.results.folder import FORMAT, RESULT
-from metafs.results.result import describe
-from metafs.search.recipe import Recipe, Validation
-from metafs.validation.run import analyse
+from metafs.results.result import RESULT
+from metafs.search.recipe import Recipe
+from metafs.task.task import Task
+from metafs.validation.resampling import Resampling
+from metafs.validation.run import run
 
 
 @pytest.fixture(scope="session")
 def analysed():
-    """Makes the result of a small real run."""
+    """Makes the result.json of a small real run."""
 
-    def run(name="toy", classes=("a", "b"), genes=(), validation=None, **config):
+    def make(name="toy", classes=("a", "b"), genes=(), validation=None, **config):
         codes = np.arange(30) % len(classes)
         X = np.random.default_rng(0).normal(size=(30, 20))
         X[np.arange(30), codes] += 3
@@ -28,15 +29,9 @@ def analysed():
         data = Dataset(name, X, np.array(classes)[codes], names, np.arange(30).astype(str))
         plugins = {"optimizer": "random", "classifier": "knn", "fitness": "penalized", "prefilter": "snr"}
         recipe = Recipe.from_config(plugins | {"budget": 20, "max_genes": 4, "cv": 3} | config)
-        validation = Validation(**validation or {"folds": 3})
-        found = describe(analyse(recipe, validation, data.X, data.y, n_jobs=1), data)
-        return found | {
-            "format": FORMAT,
-            "seconds": 1.5,
-            "config": recipe.as_config() | {"validation": validation.values()},
-        }
+        return run(Task.of(data), recipe, Resampling(**validation or {"folds": 3}), n_jobs=1).stored()
 
-    return run
+    return make
 
 
 @pytest.fixture(scope="session")

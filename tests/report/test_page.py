@@ -12,6 +12,8 @@ from metafs.errors import MetafsError
 from metafs.report.blocks import Section, Table
 from metafs.report.sections import verdicts
 from metafs.report.stored import save_sections
+from metafs.results.heldout import Gain, HeldOut
+from metafs.task.measure import Measure
 
 
 def rows(page, name):
@@ -26,7 +28,7 @@ def test_a_run_has_its_figures_and_verdicts_in_one_file(analysed, report):
     result = analysed(permutations=19, validation={"folds": 2, "repeats": 1})
     page = report(result)
     for name in ("confusion", "roc", "by-size", "gap", "permutations", "convergence", "gene-frequency"):
-        assert page.files[f"run-{name}.svg"] in page.embedded
+        assert page.files[f"run-{name}.svg"] in page.embedded and rows(page, f"run-{name}.data.csv")
     assert set(page.files.values()) == page.embedded
     assert not re.search(r'(src|href)="(?!data:|#)|url\(|@import', page.html)
     assert f"{result['heldout']['balanced_accuracy']:.1%}" in page.text
@@ -116,6 +118,30 @@ def test_a_missing_job_leaves_a_named_gap(variant, report, undrawn):
     assert rows(page, "datasets-balanced-accuracy.csv")[2]["d6"] == ""
 
 
+def test_the_summary_hides_no_dropped_method_failed_job_or_group(variant, report, undrawn, tmp_path):
+    (tmp_path / "failures.json").write_text(json.dumps([["de d1", "Out of memory\nTraceback"]]))
+    others = [variant("pso", score=budget / 1000, budget=budget) for budget in (501, 502, 503, 504)]
+    summary = report(*sweep(variant, 2)[:-1], *others).text.partition("Each dataset")[0]
+    assert "no run of de on d1" in summary and "leave out de" in summary
+    assert "1 job failed" in summary and "Out of memory" in summary and "Traceback" not in summary
+    assert all(f"(budget=50{digit}) has 50.{digit}%" in summary for digit in "1234")
+
+
+def test_each_run_of_a_sweep_opens_with_its_genes_and_convergence(variant, report, undrawn, tmp_path):
+    (tmp_path / "1").mkdir()
+    (tmp_path / "1" / "convergence.png").touch()
+    result = variant("ga")
+    page = report(variant("aco"), result)
+    assert '<a href="report_files/run-2.html">ga</a>' in page.html
+    assert all(f"<td>{gene}</td>" in page.files["run-2.html"] for gene in result["genes"])
+    assert 'src="../1/convergence.png"' in page.files["run-2.html"]
+
+
+def test_the_roc_is_about_the_positive_class(analysed, report):
+    page = report(analysed(classes=("case", "ctrl"), optimizer="none"))
+    assert any(text.startswith("case: AUC") for text in drawn_text(page.files["run-roc.svg"]))
+
+
 def test_two_budgets_are_two_comparisons(variant, report, undrawn):
     page = report(variant("aco", budget=10), variant("ga", budget=10), variant("de", budget=20))
     assert [{row["Method"] for row in rows(page, f"{n}-toy-ranking.csv")} for n in (1, 2)] == [{"aco", "ga"}, {"de"}]
@@ -148,17 +174,18 @@ def test_bad_arguments_get_a_message(variant, report, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("found", "words"), [("better", "did better"), ("worse", "did worse"), ("undecided", "cannot be told")]
+    ("lead", "p", "words"), [(0.1, 0.01, "did better"), (-0.1, 0.01, "did worse"), (0.1, 0.2, "cannot be told")]
 )
-def test_the_top_k_comparison_is_put_in_words(nested, found, words):
-    heldout = nested["heldout"] | {"top_k": nested["heldout"]["top_k"] | {"search_is": found}}
-    assert verdicts.top_k(heldout).text.startswith(f"The search {words}")
+def test_the_top_k_comparison_is_put_in_words(nested, lead, p, words):
+    heldout = HeldOut.model_validate(nested["heldout"])
+    heldout.top_k.gains["balanced_accuracy"] = Gain(lead=Measure("balanced_accuracy", lead, -1, 1), p=p)
+    assert verdicts.rivals(heldout)[0].text.startswith(f"The panel {words}")
 
 
 @pytest.mark.parametrize(("reruns", "p", "words"), [(9, 0.1, "Too few"), (99, 0.3, "cannot be told apart from chance")])
 def test_a_permutation_test_that_does_not_reject_says_why(nested, reruns, p, words):
     heldout = nested["heldout"] | {"permutation": {"p": p, "balanced_accuracy": [0.5] * reruns}}
-    assert words in verdicts.permutation(heldout).text
+    assert words in verdicts.permutation(HeldOut.model_validate(heldout)).text
 
 
 def test_the_control_is_random_search_and_never_the_winner(variant, report, undrawn):

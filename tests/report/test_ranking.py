@@ -1,10 +1,15 @@
 import pytest
 
 from metafs.results.ranking import name_runs, ranked_sets
+from metafs.results.result import Result
+
+
+def named(results):
+    return name_runs(map(Result.model_validate, results))
 
 
 def rankings(*results):
-    return [[entry.method for entry in ranked.entries] for ranked in ranked_sets(name_runs(results))]
+    return [[entry.method for entry in ranked.entries] for ranked in ranked_sets(named(results))]
 
 
 def test_labels_name_only_what_differs(variant):
@@ -15,12 +20,12 @@ def test_labels_name_only_what_differs(variant):
         variant("none", classifier={"name": "svm"}),
     ]
     labels = ["daco + knn", "daco + knn (size=10)", "ga + knn", "no search + svm"]
-    assert [run.method for run in name_runs(results)] == labels
+    assert [run.method for run in named(results)] == labels
 
 
 def test_methods_never_share_a_label(variant):
     results = [variant({"name": "ga"}), variant({"name": "ga", "added_later": 1})]
-    assert len({run.method for run in name_runs(results)}) == 2
+    assert len({run.method for run in named(results)}) == 2
 
 
 def test_the_best_is_first_and_ties_go_to_fewer_genes(variant):
@@ -59,14 +64,14 @@ def test_no_search_stands_beside_every_budget(variant):
 
 def test_a_method_that_lacks_a_seed_is_compared_on_the_seeds_it_has(variant):
     results = [variant("aco", score=0.6), variant("aco", score=1.0, seed=1), variant("ga", score=0.7)]
-    found = {one.seeds: [(e.method, e.score) for e in one.entries] for one in ranked_sets(name_runs(results))}
+    found = {one.seeds: [(e.method, e.score) for e in one.entries] for one in ranked_sets(named(results))}
     assert found == {(0, 1): [("aco", 0.8)], (0,): [("ga", 0.7), ("aco", 0.6)]}
 
 
 def test_copies_count_once_and_the_fullest_stays(variant):
     fullest = variant(runs=20)
-    (ranked,) = ranked_sets(name_runs([variant(), fullest, variant()]))
-    assert [run.result for run in ranked.entries[0].runs] == [fullest]
+    (ranked,) = ranked_sets(named([variant(), fullest, variant()]))
+    assert [run.result.config["runs"] for run in ranked.best.runs] == [20]
 
 
 def test_the_checksum_says_which_dataset_it_is(variant):
@@ -75,7 +80,7 @@ def test_the_checksum_says_which_dataset_it_is(variant):
         variant(checksum="bbbbbbbb"),
         variant(dataset="renamed", checksum="aaaaaaaa"),
     ]
-    assert [run.dataset for run in name_runs(results)] == ["toy [aaaaaa]", "toy [bbbbbb]", "toy [aaaaaa]"]
+    assert [run.dataset for run in named(results)] == ["toy [aaaaaa]", "toy [bbbbbb]", "toy [aaaaaa]"]
 
 
 def test_an_edited_plugin_is_another_method(variant):

@@ -9,10 +9,12 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
 from metafs.report import measures
+from metafs.report.class_calls import ROC_GRID, ClassCalls
 from metafs.report.plots.ranks import indistinct_spans
 from metafs.report.stability import nogueira
 from metafs.results import statistics
 from metafs.results.ranking import name_runs, ranked_sets
+from metafs.results.result import Result
 
 SIMULATIONS = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "report.py"))
 
@@ -83,11 +85,11 @@ def test_the_pareto_front_drops_what_is_beaten():
 
 def test_roc_and_confusion_agree_with_scikit_learn(analysed):
     result = analysed(classes=("z", "B", "a"))
-    entry, folds = ranked_sets(name_runs([result]))[0].entries[0], result["folds"]
+    calls, folds = ClassCalls(ranked_sets(name_runs([Result.model_validate(result)]))[0].best), result["folds"]
     truth, predicted = (np.concatenate([fold[key] for fold in folds]) for key in ("truth", "predicted"))
-    assert np.array_equal(measures.confusion(entry), confusion_matrix(truth, predicted))
+    assert np.array_equal(calls.confusion(), confusion_matrix(truth, predicted))
     for column, name in enumerate(np.unique(truth)):
         areas = [roc_auc_score(np.array(f["truth"]) == name, np.array(f["scores"])[:, column]) for f in folds]
-        curve, area = measures.roc(entry, name)
+        curve, area = calls.roc(column), calls.area([column])
         assert area == pytest.approx(np.mean(areas)) and area > 0.7
-        assert np.trapezoid(curve, measures.ROC_GRID) == pytest.approx(area, abs=0.005)
+        assert np.trapezoid(curve, ROC_GRID) == pytest.approx(area, abs=0.005)

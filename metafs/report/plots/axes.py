@@ -1,5 +1,6 @@
 """Parts that several figures share."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
@@ -9,7 +10,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from metafs.report.style import HALF, Canvas, shorten
 from metafs.results.ranking import Entry
 
-Shown: TypeAlias = Mapping[Entry, str]  # the methods to draw, with their colours
+Shown: TypeAlias = Mapping[Entry, int]  # the methods to draw, with the numbers of their colours, dashes and markers
 
 _LINE = 0.19  # inches
 _LABEL = 58  # characters across a half-width figure
@@ -17,7 +18,7 @@ _LABEL = 58  # characters across a half-width figure
 
 def sized_for(labels: Sequence[str], plot: float = 3.1) -> tuple[float, float]:
     """A half-width figure with room for that legend under the plot."""
-    return HALF, plot + _LINE * -(-len(labels) // _columns(labels))
+    return HALF, plot + _LINE * math.ceil(len(labels) / _columns(labels))
 
 
 def legend_below(canvas: Canvas, axes: Axes) -> None:
@@ -49,4 +50,4 @@ def number_axis(axes: Axes, values: Sequence[float], log_beyond: float, whole: b
 
 
 def _columns(labels: Sequence[str]) -> int:
-    return max(1, min(4, _LABEL // (max(map(len, labels)) + 6)))
+    return max(1, min(4, _LABEL // (max(map(len, labels)) + 7)))

@@ -61,4 +61,5 @@ def critical_difference(name: str, methods: Sequence[str], ranks: Floats, critic
     if len(methods) > _MOST:
         caption += f" The best {_MOST} of {len(methods):,} methods are drawn."
     size = FULL * 0.8, 0.75 + 0.26 * (top + left)
-    return figure(f"{name}-critical-difference", "Critical-difference diagram", draw, caption, size)
+    data = [["Method", "Mean rank"], *([methods[method], rank] for method, rank in zip(order, ranks, strict=True))]
+    return figure(f"{name}-critical-difference", "Critical-difference diagram", draw, caption, size, data)

@@ -11,9 +11,10 @@ from metafs.report.blocks import Block, Cell, Table, Text
 from metafs.report.plots import ranks
 from metafs.report.sections import verdicts
 from metafs.report.sections.columns import Column, columns
-from metafs.report.wording import count, listed, p_value
+from metafs.report.wording import Unit, listed, p_value
 from metafs.results import statistics
 from metafs.results.ranking import Entry, RankedSet, grouped
+from metafs.wording import count
 
 _MOST_COLUMNS = 24
 
@@ -23,7 +24,7 @@ def across_blocks(name: str, sets: Sequence[RankedSet], numbers: Mapping[str, in
     grid = {ranked: {entry.method: entry for entry in ranked.entries} for ranked in sets}
     methods = sorted({method for entries in grid.values() for method in entries}, key=numbers.__getitem__)
     words, tests = _tests(name, grid, methods)
-    tables = [_table(name, column, grid, methods, i == 0) for i, column in enumerate(columns(sets[0].validated))]
+    tables = [_table(name, column, grid, methods, i == 0) for i, column in enumerate(columns(sets[0].best))]
     return [*words, tables[0], *tests, *tables[1:]]
 
 
@@ -42,9 +43,11 @@ def _table(
     header = ["Method", *datasets]
     if len(datasets) > max(_MOST_COLUMNS, len(methods)):
         header, *rows = map(list, zip(["Dataset", *datasets], *rows, strict=True))
-    caption = column.meaning + " The best on each dataset is in bold." * (bold_best and len(methods) > 1)
+    caption = column.meaning
+    if bold_best and len(methods) > 1:
+        caption += " The best on each dataset is in bold."
     if any(isinstance(each, Cell) and each.spread is not None for row in rows for each in row):
-        caption += f" \N{PLUS-MINUS SIGN} is a standard deviation over the {'seeds' if column.heldout else 'searches'}."
+        caption += f" \N{PLUS-MINUS SIGN} is a standard deviation over the {column.spread_over}."
     return Table(f"{name}-{column.name}", column.title, header, rows, caption)
 
 
@@ -53,16 +56,18 @@ def _tests(
 ) -> tuple[list[Block], list[Block]]:
     methods, sets = _complete_block(grid, everyone)
     if len(methods) < 2:
-        return [Text("No two methods share two datasets here, so there is no test across datasets.")], []
+        return [Text("No two methods share two datasets here, so there is no test across datasets.", "caution")], []
     cohorts = list(grouped(sets, _cohort).values())
     words: list[Block] = [
         Text(f"{listed([one.dataset for one in same])} hold the same patients, so the tests count their mean once.")
         for same in cohorts
         if len(same) > 1
     ]
-    missing = sorted(set(everyone) - set(methods)) + sorted(one.dataset for one in set(grid) - set(sets))
-    if missing:
-        words.append(Text(f"The tests need every method on every dataset, so they leave out {listed(missing)}."))
+    dropped = sorted(set(everyone) - set(methods)) + sorted(one.dataset for one in set(grid) - set(sets))
+    gaps = [f"{method} on {ranked.dataset}" for ranked in grid for method in everyone if method not in grid[ranked]]
+    if gaps:
+        needs = f"The tests need every method on every dataset, so they leave out {listed(dropped, 30)}"
+        words.append(Text(f"There is no run of {listed(gaps)}. {needs}.", "caution"))
     if len(cohorts) < 2:
         return [Text("One cohort is too few for any test across datasets.", "caution"), *words], []
 
@@ -71,18 +76,28 @@ def _tests(
     rejected = contrasts[0].differs if len(methods) == 2 else overall.p < statistics.ALPHA
     words[:0] = _findings(sets[0].score_name, methods, len(cohorts), overall, contrasts)
     gains = (scores[:, 1:] - scores[:, :1]).round(10)
-    rows: list = [[methods[0], overall.ranks[0], 100 * scores[:, 0].mean(), None, None, None, None, "control"]]
+    unit = Unit(sets[0].best.ranked_by)
+    rows: list = [[methods[0], overall.ranks[0], unit.cell(scores[:, 0].mean()), None, None, None, None, "control"]]
     for i, contrast in enumerate(contrasts):
         record = " / ".join(str(np.count_nonzero(np.sign(gains[:, i]) == sign)) for sign in (1, 0, -1))
-        figures = overall.ranks[i + 1], 100 * scores[:, i + 1].mean(), 100 * contrast.gain
+        figures = overall.ranks[i + 1], unit.cell(scores[:, i + 1].mean()), unit.cell(contrast.gain, "+")
         rows.append([methods[i + 1], *figures, record, contrast.p, contrast.holm, verdicts.outcome(contrast)])
     table = Table(
         f"{name}-tests",
         f"Against {methods[0]}, across datasets",
-        ["Method", "Mean rank", "Mean (%)", "Difference (points)", "Wins / ties / losses", "p", "p (Holm)", "Verdict"],
+        [
+            "Method",
+            "Mean rank",
+            unit.heading("Mean"),
+            unit.gain_heading(),
+            "Wins / ties / losses",
+            "p",
+            "p (Holm)",
+            "Verdict",
+        ],
         [rows[i] for i in np.argsort(overall.ranks, kind="stable")],
         f"Wilcoxon's exact signed-rank test on {sets[0].score_name}, with Holm's correction, at the 5% level.",
-        {"Mean rank": ".2f", "Mean (%)": ".1f", "Difference (points)": "+.1f"},
+        {"Mean rank": ".2f"},
     )
     critical = statistics.critical_difference(len(methods), len(cohorts))
     return words, [table, ranks.critical_difference(name, methods, overall.ranks, critical, rejected)]
@@ -125,13 +140,15 @@ def _complete_block(
 ) -> tuple[list[str], list[RankedSet]]:
     """The largest gapless block of methods by datasets that one dataset's or one method's runs mark out."""
     has = np.array([[method in entries for method in everyone] for entries in grid.values()])
-    choices = [*np.unique(has, axis=0), *(has[rows].all(axis=0) for rows in np.unique(has.T, axis=0))]
+    methods_of_a_dataset = np.unique(has, axis=0)
+    methods_beside_a_method = [has[datasets].all(axis=0) for datasets in np.unique(has.T, axis=0)]
 
     def size(chosen: np.ndarray) -> tuple[int, int]:
-        datasets = int(has[:, chosen].all(axis=1).sum())
-        return (int(chosen.sum()) * datasets if min(chosen.sum(), datasets) > 1 else 0), datasets
+        methods, datasets = int(chosen.sum()), int(has[:, chosen].all(axis=1).sum())
+        can_be_tested = methods > 1 and datasets > 1
+        return (methods * datasets if can_be_tested else 0), datasets
 
-    chosen = max(choices, key=size)
+    chosen = max([*methods_of_a_dataset, *methods_beside_a_method], key=size)
     if not size(chosen)[0]:
         return [], []
     complete = np.atleast_1d(has[:, chosen].all(axis=1))
@@ -139,5 +156,5 @@ def _complete_block(
 
 
 def _cohort(ranked: RankedSet) -> str:
-    datasets = [run.result["dataset"] for entry in ranked.entries for run in entry.runs]
-    return next((data["cohort"] for data in datasets if data["cohort"]), datasets[0]["checksum"])
+    datasets = [run.result.dataset for entry in ranked.entries for run in entry.runs]
+    return next((data.cohort for data in datasets if data.cohort), datasets[0].checksum)

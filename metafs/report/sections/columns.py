@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from metafs.report import measures
 from metafs.report.blocks import Cell
-from metafs.report.wording import mean_and_spread
+from metafs.report.wording import Unit, mean_and_spread
 from metafs.results.ranking import Entry
 
 STABILITY = "Nogueira's index: 1 for the same genes every time, 0 for random ones."
@@ -18,7 +18,50 @@ class Column:
     title: str
     meaning: str
     cell: Callable[[Entry], Cell | None]
-    heldout: bool = False
+    spread_over: str = "searches"
+
+
+def columns(like: Entry) -> list[Column]:
+    """For methods with the target and the validation of this one. The first column is the score that ranks."""
+    searched = Unit(like.searched_by)
+    found = [_heldout(measure, measure == like.ranked_by) for measure in like.compared_by]
+    found.append(
+        Column(
+            f"search-{like.searched_by}",
+            searched.heading("Search"),
+            "What the searches on all samples scored themselves, so optimistic.",
+            lambda entry: searched.mean([search.accuracy for search in entry.searches]),
+        )
+    )
+    # "Genes" is always the size of the panels that the ranking score is about.
+    if like.validated:
+        found.append(Column("fold-size", "Genes", "The size of the panels that were tested.", _fold_size, "seeds"))
+    final = "Genes in the final panel" if like.validated else "Genes"
+    return [
+        *found,
+        Column("size", final, "The size of the panels found on all samples.", _size),
+        Column("stability", "Stability", STABILITY, _stability),
+        Column("time", "Time (s)", "Wall time of a run, with all its searches and folds.", _seconds),
+    ]
+
+
+def _heldout(measure: str, is_headline: bool) -> Column:
+    unit, name = Unit(measure), measure.replace("_", "-")
+    return Column(
+        name if is_headline else f"heldout-{name}",
+        unit.heading("Held-out"),
+        "On samples that nothing was fitted to.",
+        lambda entry: unit.mean(entry.by_seed(measure)),
+        "seeds",
+    )
+
+
+def _fold_size(entry: Entry) -> Cell:
+    return mean_and_spread([heldout.size for heldout in entry.heldouts])
+
+
+def _size(entry: Entry) -> Cell:
+    return mean_and_spread([search.size for search in entry.searches])
 
 
 def _stability(entry: Entry) -> Cell | None:
@@ -26,30 +69,5 @@ def _stability(entry: Entry) -> Cell | None:
     return None if math.isnan(index) else Cell(index, f"{index:.2f}")
 
 
-def _seconds(entry: Entry) -> Cell | None:
-    seconds = entry.mean("seconds")
-    return None if seconds is None else Cell(seconds, f"{seconds:,.{2 if seconds < 10 else 0}f}")
-
-
-def _averaged(name: str, title: str, meaning: str, key: str, heldout: bool) -> Column:
-    """A held-out field over the seeds, or a search's field over the searches on all samples."""
-    values, scale = measures.per_seed if heldout else measures.per_search, 100 if title.endswith("(%)") else 1
-    return Column(name, title, meaning, lambda entry: mean_and_spread(values(entry, key), scale), heldout)
-
-
-_BALANCED = "The mean of the classes' accuracies on samples that nothing was fitted to."
-_SEARCHED = "What the searches on all samples scored themselves, so optimistic."
-_COLUMNS = (
-    _averaged("balanced-accuracy", "Held-out balanced accuracy (%)", _BALANCED, "balanced_accuracy", heldout=True),
-    _averaged("heldout-accuracy", "Held-out accuracy (%)", "Held-out samples called right.", "accuracy", heldout=True),
-    _averaged("search-accuracy", "Search accuracy (%)", _SEARCHED, "accuracy", heldout=False),
-    _averaged("size", "Genes", "The size of the panels found on all samples.", "size", heldout=False),
-    _averaged("fold-size", "Genes in outer folds", "The size of the panels that were tested.", "size", heldout=True),
-    Column("stability", "Stability", STABILITY, _stability),
-    Column("time", "Time (s)", "Wall time of a run, with all its searches and folds.", _seconds),
-)
-
-
-def columns(validated: bool) -> list[Column]:
-    """The first is the score that ranks."""
-    return [column for column in _COLUMNS if validated or not column.heldout]
+def _seconds(entry: Entry) -> Cell:
+    return Cell(entry.seconds, format(entry.seconds, ".2f" if entry.seconds < 10 else ",.0f"))

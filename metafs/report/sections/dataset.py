@@ -2,32 +2,37 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from statistics import fmean
 
 import numpy as np
 
 from metafs.report import measures
-from metafs.report.blocks import Block, Cell, Figure, Table, Text
+from metafs.report.blocks import Block, Figure, Link, Table, Text
 from metafs.report.featured import featured, parameter_series, same_objective
-from metafs.report.plots import heldout as heldout_plots
 from metafs.report.plots import search as search_plots
 from metafs.report.plots import size as size_plots
 from metafs.report.plots.axes import Shown
 from metafs.report.sections import genes, verdicts
 from metafs.report.sections.columns import STABILITY, columns
-from metafs.report.wording import count, percent, span
+from metafs.report.sections.runs import RunLinks
+from metafs.report.sections.targets import VIEWS
+from metafs.report.wording import Unit
 from metafs.results import statistics
 from metafs.results.ranking import Entry, RankedSet
+from metafs.wording import count
 
 _MOST_GAPS = 20
 _MOST_OF_A_KIND = 4  # figures: parameter sweeps, or objectives with their own convergence curves
 
 
-def dataset_blocks(name: str, ranked: RankedSet, numbers: Mapping[str, int], drawn: bool) -> list[Block]:
+def dataset_blocks(
+    name: str, ranked: RankedSet, numbers: Mapping[str, int], links: RunLinks, drawn: bool
+) -> list[Block]:
     """The first block is the finding. `numbers` orders the methods, the control first."""
     shown = featured(ranked.entries, numbers)
     finding, tests = _against_control(name, ranked, numbers)
     *gene_figure, gene_table = genes.frequency_by_method(name, shown, drawn)
-    blocks = [finding, _ranking(name, ranked), *tests, *_reality_checks(name, ranked)]
+    blocks = [finding, _ranking(name, ranked, links), *tests, *_reality_checks(name, ranked)]
     if drawn:
         if len(shown) < len(ranked.entries):
             blocks.append(
@@ -41,14 +46,16 @@ def dataset_blocks(name: str, ranked: RankedSet, numbers: Mapping[str, int], dra
     return [*blocks, gene_table, *([genes.favourites(name, ranked.entries)] if len(ranked.entries) > 1 else [])]
 
 
-def _ranking(name: str, ranked: RankedSet) -> Table:
-    measured = columns(ranked.validated)
+def _ranking(name: str, ranked: RankedSet, links: RunLinks) -> Table:
+    measured = columns(ranked.best)
     front = set(measures.pareto_front([(entry.size, entry.score) for entry in ranked.entries]))
     places: dict[float, int] = {}
     rows: list = []
     for i, entry in enumerate(ranked.entries):
         place = places.setdefault(round(entry.score, 12), i + 1)
-        rows.append([place, entry.method, *(column.cell(entry) for column in measured), i in front])
+        rows.append(
+            [place, Link(entry.method, links[entry.runs[0]]), *(column.cell(entry) for column in measured), i in front]
+        )
     header = ["Rank", "Method", *(column.title for column in measured), "Pareto front"]
     caption = (
         f"Ranked by {ranked.score_name}. ± is a standard deviation: over seeds for held-out figures, over the searches "
@@ -58,8 +65,8 @@ def _ranking(name: str, ranked: RankedSet) -> Table:
 
 
 def _against_control(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -> tuple[Text, list[Block]]:
-    best = ranked.entries[0]
-    figures = f"{percent(best.score)} {ranked.score_name} and {best.size:.1f} genes."
+    best, unit = ranked.best, Unit(ranked.best.ranked_by)
+    figures = f"{unit.text(best.score)} {ranked.score_name} and {best.size:.1f} genes."
     if len(ranked.entries) == 1:
         text = f"On {ranked.dataset}, {best.method} has {figures} No other method met the same splits and budget."
         return Text(text, "finding"), []
@@ -68,71 +75,80 @@ def _against_control(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -
         return Text(f"{lead} With nothing held out, no test says whether the methods differ.", "finding"), []
     control = min(ranked.entries, key=lambda entry: numbers[entry.method])
     others = [entry for entry in ranked.entries if entry is not control]
-    by_fold = np.array([np.concatenate(measures.per_seed(e, "balanced_by_fold")) for e in (control, *others)])
-    contrasts = statistics.within_dataset(by_fold, max(fold["fold"] for fold in measures.folds(control)))
+    by_fold = np.array([measures.by_fold(entry, best.ranked_by) for entry in (control, *others)])
+    contrasts = statistics.within_dataset(by_fold, max(fold.fold for fold in control.folds))
     rows: list = [
-        [e.method, 100 * c.gain, span((c.interval.low, c.interval.high), "+"), c.p, c.holm, verdicts.outcome(c)]
+        [
+            e.method,
+            unit.cell(c.gain, "+"),
+            unit.span(c.interval.low, c.interval.high, "+"),
+            c.p,
+            c.holm,
+            verdicts.outcome(c),
+        ]
         for e, c in zip(others, contrasts, strict=True)
         if c.interval
     ]
     table = Table(
         f"{name}-tests",
         f"Against {control.method}",
-        ["Method", "Difference (points)", "95% interval", "p", "p (Holm)", "Verdict"],
+        ["Method", unit.gain_heading(), "95% interval", "p", "p (Holm)", "Verdict"],
         rows,
-        f"Held-out balanced accuracy on the same {by_fold.shape[1]:,} outer folds, by the corrected resampled t-test. "
+        f"Held-out {unit.title} on the same {by_fold.shape[1]:,} outer folds, by the corrected resampled t-test. "
         "The verdict uses Holm's correction at the 5% level; the intervals are not corrected.",
-        {"Difference (points)": "+.1f"},
     )
     words = verdicts.against_control(control.method, [entry.method for entry in others], contrasts)
     return Text(f"{lead} By the corrected resampled t-test, {words}.", "finding"), [table]
 
 
 def _reality_checks(name: str, ranked: RankedSet) -> list[Block]:
-    rows: list = [[entry.method, *_top_k(entry), _permutation(entry)] for entry in ranked.entries if entry.validated]
-    rows = [row for row in rows if row[1] is not None or row[-1] is not None]
+    rows: list = [[entry.method, *_top_k(entry), _permutation_p(entry)] for entry in ranked.entries if entry.validated]
+    rows = [row for row in rows if any(cell is not None for cell in row[1:])]
     if not rows:
         return []
-    header = ["Method", "Filter's top k (%)", "Search minus top k (points)", "Search against top k", "Permutation p"]
-    caption = "Held-out balanced accuracy of as many of the filter's best genes as each panel has, on the same folds."
+    unit = Unit(ranked.best.ranked_by)
+    header = [
+        "Method",
+        unit.heading("Top k:"),
+        unit.gain_heading("Search minus top k"),
+        "Search against top k",
+        "Permutation p",
+    ]
+    caption = "Top k is as many of the filter's best genes as each panel has, held out on the same folds."
     if all(row[-1] is None for row in rows):
         header, rows = header[:-1], [row[:-1] for row in rows]
     elif len(ranked.seeds) > 1:
         caption += " The permutation p is the largest among the seeds."
-    formats = {header[1]: ".1f", header[2]: "+.1f"}
-    return [Table(f"{name}-top-k", "Did the search beat the filter?", header, rows, caption, formats)]
+    return [Table(f"{name}-top-k", "Did the search beat the filter?", header, rows, caption)]
 
 
-def _top_k(entry: Entry) -> tuple[float | None, float | None, str | None]:
-    score, gain = (entry.mean("heldout", "top_k", key) for key in ("balanced_accuracy", "search_gain"))
-    if score is None or gain is None:
-        return None, None, None
-    found = Counter(verdicts.TOP_K[top["search_is"]] for top in measures.per_seed(entry, "top_k"))
-    words = [
-        f"{verdict} with {count(n, 'seed')}" if len(entry.runs) > 1 else verdict for verdict, n in found.most_common()
-    ]
-    return 100 * score, 100 * gain, ", ".join(words)
+def _top_k(entry: Entry) -> list:
+    rivals, unit = [heldout.top_k for heldout in entry.heldouts if heldout.top_k], Unit(entry.ranked_by)
+    if len(rivals) < len(entry.runs):
+        return [None, None, None]
+    score = fmean(rival[entry.ranked_by].value for rival in rivals)
+    found = Counter(verdicts.VERDICTS[rival.gain.verdict] for rival in rivals).most_common()
+    words = [f"{verdict} with {count(seeds, 'seed')}" if len(rivals) > 1 else verdict for verdict, seeds in found]
+    return [unit.cell(score), unit.cell(entry.score - score, "+"), ", ".join(words)]
 
 
-def _permutation(entry: Entry) -> Cell | None:
-    p = max((test["p"] for test in measures.per_seed(entry, "permutation") if test), default=None)
-    return None if p is None else Cell(p, f"{p:.3g}")
+def _permutation_p(entry: Entry) -> float | None:
+    return max((heldout.permutation.p for heldout in entry.heldouts if heldout.permutation), default=None)
 
 
 def _figures(name: str, ranked: RankedSet, shown: Shown, numbers: Mapping[str, int]) -> list[Block]:
     figures: list[Block] = _convergence(name, ranked, numbers)
     if len(ranked.entries) > 1:
         figures.append(size_plots.pareto(name, ranked, shown))
-    elif len(measures.searches(ranked.entries[0])) > 1:
-        figures.append(size_plots.searches_pareto(name, ranked.entries[0]))
+    elif len(ranked.best.searches) > 1:
+        figures.append(size_plots.searches_pareto(name, ranked.best))
     for key, series in parameter_series(ranked.entries)[:_MOST_OF_A_KIND]:
         figures.append(search_plots.parameter_curve(name, key, series))
     if ranked.validated:
         figures += [
             search_plots.gap(name, ranked.entries if len(ranked.entries) <= _MOST_GAPS else list(shown)),
             size_plots.heldout_by_size(name, shown),
-            heldout_plots.roc(name, shown),
-            heldout_plots.confusion(name, list(shown)),
+            *VIEWS[ranked.best.first.dataset.target].of_methods(name, shown),
         ]
     return figures
 
@@ -144,8 +160,8 @@ def _convergence(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -> li
     drawn = [(group, "") for group in rivals]
     if rest := groups[len(rivals) :]:
         mixed = set().union(*rest)
-        remark = "These methods score subsets in different ways, so compare shapes and not heights." * (len(rest) > 1)
-        drawn.append(([entry for entry in ranked.entries if entry in mixed], remark))
+        remark = "These methods score subsets in different ways, so compare shapes and not heights."
+        drawn.append(([entry for entry in ranked.entries if entry in mixed], remark if len(rest) > 1 else ""))
     return [
         search_plots.convergence(name, featured(group, numbers), curve, remark)
         for number, (group, remark) in enumerate(drawn)

@@ -9,9 +9,8 @@ from metafs.report import measures
 from metafs.report.blocks import Block, Table
 from metafs.report.plots import genes as plots
 from metafs.report.plots.axes import Shown
-from metafs.report.style import COLOURS
-from metafs.report.wording import count
 from metafs.results.ranking import Entry
+from metafs.wording import count
 
 _DRAWN = 15
 _LISTED = 200
@@ -25,8 +24,8 @@ class _Names:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         results = [run.result for entry in reversed(entries) for run in entry.runs]
-        self.symbols = {gene: symbol for result in results for gene, symbol in result["symbols"].items()}
-        self.others = {gene: others for result in results for gene, others in result["stand_ins"].items()}
+        self.symbols = {gene: symbol for result in results for gene, symbol in result.symbols.items()}
+        self.others = {gene: others for result in results for gene, others in result.stand_ins.items()}
 
     def label(self, gene: str) -> str:
         return gene if self.symbols.get(gene, gene) == gene else f"{self.symbols[gene]} ({gene})"
@@ -34,18 +33,16 @@ class _Names:
     def table(
         self, name: str, title: str, shares: dict[str, dict[str, float]], genes: Sequence[str], caption: str
     ) -> Table:
-        symbol = ["Symbol"] * bool(self.symbols)
-        rows: list = [
-            [
-                gene,
-                *[self.symbols.get(gene, "")] * len(symbol),
-                *(100 * own.get(gene, 0.0) for own in shares.values()),
-                self._stand_ins(gene),
-            ]
-            for gene in genes
-        ]
-        header = ["Gene", *symbol, *shares, "Correlated stand-ins"]
-        return Table(name, title, header, rows, f"{caption} {_STAND_INS}", dict.fromkeys(shares, ".0f"), limit=50)
+        columns: dict[str, Sequence] = {"Gene": genes}
+        if self.symbols:
+            columns["Symbol"] = [self.symbols.get(gene, "") for gene in genes]
+        for heading, own in shares.items():
+            columns[heading] = [100 * own.get(gene, 0.0) for gene in genes]
+        columns["Correlated stand-ins"] = [self._stand_ins(gene) for gene in genes]
+        rows = [list(row) for row in zip(*columns.values(), strict=True)]
+        return Table(
+            name, title, list(columns), rows, f"{caption} {_STAND_INS}", dict.fromkeys(shares, ".0f"), limit=50
+        )
 
     def _stand_ins(self, gene: str) -> str | None:
         if gene not in self.others:
@@ -54,18 +51,18 @@ class _Names:
 
 
 def panel_table(entry: Entry) -> Table:
-    searches = count(len(measures.searches(entry) + measures.folds(entry)), "search")
+    searches = count(len(entry.searches) + len(entry.folds), "search")
     caption = f"The best search on all samples. Chosen is the share of the run's {searches} that picked the gene."
     shares = {_CHOSEN: measures.gene_frequency(entry)}
-    return _Names([entry]).table("panel", "The panel", shares, entry.runs[0].result["genes"], caption)
+    return _Names([entry]).table("panel", "The panel", shares, entry.first.genes, caption)
 
 
 def frequency_of_run(entry: Entry) -> list[Block]:
-    shares, names, panel = measures.gene_frequency(entry), _Names([entry]), set(entry.runs[0].result["genes"])
+    shares, names, panel = measures.gene_frequency(entry), _Names([entry]), set(entry.first.genes)
     drawn = list(shares)[:_DRAWN]
     series = {
-        label: (colour, [shares[gene] if (gene in panel) == inside else math.nan for gene in drawn])
-        for label, colour, inside in (("in the panel", COLOURS[0], True), ("not in it", "#9fb0c0", False))
+        label: (look, [shares[gene] if (gene in panel) == inside else math.nan for gene in drawn])
+        for label, look, inside in (("in the panel", 0, True), ("not in it", 1, False))
     }
     caption = f"{count(len(shares), 'gene')} chosen at least once."
     return [
@@ -89,7 +86,7 @@ def frequency_by_method(name: str, shown: Shown, drawn: bool) -> list[Block]:
     table.limit = _DRAWN
     if not drawn:
         return [table]
-    series = {e.method: (colour, [shares[e].get(gene, 0.0) for gene in genes[:_DRAWN]]) for e, colour in shown.items()}
+    series = {e.method: (look, [shares[e].get(gene, 0.0) for gene in genes[:_DRAWN]]) for e, look in shown.items()}
     labels = [names.label(gene) for gene in genes[:_DRAWN]]
     return [plots.frequency(name, labels, series, "The genes that these methods chose most."), table]
 

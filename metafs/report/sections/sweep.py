@@ -2,23 +2,27 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from metafs.errors import unknown
-from metafs.report.blocks import Block, Facts, Section, Table, Text
+from metafs.report.blocks import Block, Facts, Page, Section, Table, Text
 from metafs.report.sections import verdicts
 from metafs.report.sections.across import across_blocks
 from metafs.report.sections.dataset import dataset_blocks
-from metafs.report.wording import count, duration, sentence
+from metafs.report.sections.runs import all_runs, short_page
+from metafs.report.wording import duration, listed, sentence
 from metafs.results.ranking import VERSION, RankedSet, Run, distinct, grouped, method_settings, ranked_sets
+from metafs.wording import count
 
 _MOST_DRAWN = 40  # ranked sets with figures
 _MOST_OPEN = 3
 
 
-def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Section]:
-    """`folders` names each run's folder, in order of name."""
+def sweep_page(sweep: Path, folders: Mapping[Run, Path], control: str | None) -> Page:
+    """`folders` has each run's folder within the sweep's, in order of name."""
     runs = list(folders)
     kept, numbers = distinct(runs), method_order(runs, control)
+    links = {run: f"run-{number}.html" for number, run in enumerate(runs, 1)}
     sets = ranked_sets(kept)
     comparisons = _comparisons(sets)
     several = len(comparisons) > 1
@@ -29,38 +33,49 @@ def sweep_sections(folders: Mapping[Run, str], control: str | None) -> list[Sect
     within: list[Block] = []
     findings: list[Block] = []
     for number, group in enumerate(comparisons, 1):
-        prefix = f"{number}-" * several
-        sections = []
+        prefix, conditions = f"{number}-" if several else "", f"{sentence(group[0].conditions)}; {group[0].score_name}"
         for ranked in group:
-            blocks = dataset_blocks(prefix + ranked.dataset, ranked, numbers, ranked in drawn)
+            blocks = dataset_blocks(prefix + ranked.dataset, ranked, numbers, links, ranked in drawn)
             title = f"{ranked.dataset}: {ranked.conditions}" if several else ranked.dataset
-            sections.append(Section(title, blocks, folded=len(sets) > _MOST_OPEN and ranked is not comparisons[0][0]))
-        within += sections
+            section = Section(title, blocks, folded=len(sets) > _MOST_OPEN and ranked is not comparisons[0][0])
+            within.append(section)
         if len(group) > 1:
-            blocks = across_blocks(f"{prefix}datasets", group, numbers)
-            across.append(Section(sentence(group[0].conditions), blocks, folded=len(across) >= _MOST_OPEN))
-        if number <= _MOST_OPEN:
-            said = [block for block in blocks if isinstance(block, Text) and block.tone != "plain"]
-            findings += [Text(f"{sentence(group[0].conditions)}:"), *said] if several and said else said
-            if not several:  # the summary stands right above, so the findings are not said twice
-                blocks[:] = [block for block in blocks if block not in said]
+            section = Section(conditions, across_blocks(f"{prefix}datasets", group, numbers), len(across) >= _MOST_OPEN)
+            across.append(section)
+        # The group's widest section speaks for it in the summary.
+        said = [block for block in section.blocks if isinstance(block, Text) and block.tone != "plain"]
+        if several:
+            findings.append(Text(f"{conditions}:"))
+        else:
+            section.blocks = [block for block in section.blocks if block not in said]
+        findings += said
 
     if len(drawn) < len(sets):
         within.insert(0, Text(f"The {len(drawn)} largest of these {len(sets):,} have figures; all have their tables."))
     if control is None and any(len(ranked.entries) > 2 for ranked in sets):
         findings.append(Text("To test against another method, give its name to the report command: --control METHOD."))
-    return [
-        Section("Summary", [*_overview(runs, kept, comparisons), *findings]),
-        *([Section("Across datasets", across if several else across[0].blocks)] if across else []),
+    sections = [Section("Summary", [*_overview(runs, kept, comparisons), *findings])]
+    if across:
+        sections.append(Section("Across datasets", across if several else across[0].blocks))
+    sections += [
         Section("Each dataset", within),
         Section("Methods", _methods(kept, numbers)),
-        Section("All runs", [_all_runs(folders, set(kept))], folded=len(runs) > 100),
+        Section("All runs", [all_runs(folders, links, set(kept))], folded=len(runs) > 100),
     ]
+    datasets = sorted({run.dataset for run in kept})
+    on = listed(datasets) if len(datasets) < 3 else count(len(datasets), "dataset")
+    linked = {links[run]: short_page(run, sweep, folder) for run, folder in folders.items()}
+    return Page(
+        f"{count(len(numbers), 'method')} on {on}",
+        f"{count(len(kept), 'run')} in {sweep.resolve().name}",
+        sections,
+        linked,
+    )
 
 
 def method_order(runs: Sequence[Run], control: str | None) -> dict[str, int]:
     """The control first. It is never picked by its results, which would bias every test against it."""
-    plugins = {run.method: run.result["config"]["optimizer"]["name"] for run in runs}
+    plugins = {run.method: run.result.config["optimizer"]["name"] for run in runs}
     if control is not None and control not in plugins and control not in plugins.values():
         raise unknown("control", control, plugins)
     ordered = sorted(plugins, key=lambda name: (name != control, plugins[name] != control, plugins[name] != "random"))
@@ -72,7 +87,7 @@ def _comparisons(sets: Sequence[RankedSet]) -> list[list[RankedSet]]:
     seen: Counter[tuple] = Counter()
 
     def conditions(ranked: RankedSet) -> tuple:
-        shared = ranked.scheme, ranked.seeds, ranked.budget
+        shared = ranked.scheme, ranked.seeds, ranked.budget, ranked.score_name
         seen[shared, ranked.dataset] += 1
         return shared, seen[shared, ranked.dataset]
 
@@ -81,12 +96,12 @@ def _comparisons(sets: Sequence[RankedSet]) -> list[list[RankedSet]]:
 
 
 def _overview(runs: Sequence[Run], kept: Sequence[Run], comparisons: Sequence[Sequence[RankedSet]]) -> list[Block]:
-    searches = sum(len(run.result["runs"]) + len(run.result["folds"]) for run in kept)
+    searches = sum(len(run.result.runs) + len(run.result.folds) for run in kept)
     facts = [
         ("Runs", f"{len(kept):,}", count(searches, "search")),
         ("Methods", f"{len({run.method for run in kept}):,}", ""),
         ("Datasets", f"{len({run.dataset for run in kept}):,}", ""),
-        ("Time", duration(sum(run.result.get("seconds") or 0 for run in kept)), "summed over the runs"),
+        ("Time", duration(sum(run.result.seconds for run in kept)), "summed over the runs"),
     ]
     blocks: list[Block] = [Facts(facts)]
     if len(comparisons) == 1:
@@ -94,15 +109,15 @@ def _overview(runs: Sequence[Run], kept: Sequence[Run], comparisons: Sequence[Se
     else:
         blocks.append(
             Text(
-                f"These runs fall into {len(comparisons):,} groups that differ in splits or budget. Methods are ranked "
-                "and tested within a group only."
+                f"These runs fall into {len(comparisons):,} groups that differ in splits, budget or measure. "
+                "Methods are ranked and tested within a group only."
             )
         )
     if len(kept) < len(runs):
         blocks.append(Text(f"Left out as copies or repeats of another run: {count(len(runs) - len(kept), 'folder')}."))
-    unvalidated = sum(not run.result["heldout"] for run in kept)
+    unvalidated = sum(not run.result.heldout for run in kept)
     if unvalidated:
-        some = f"In {count(unvalidated, 'run')}: " * (unvalidated < len(kept))
+        some = f"In {count(unvalidated, 'run')}: " if unvalidated < len(kept) else ""
         blocks.append(Text(some + verdicts.UNVALIDATED.text, "caution"))
     return blocks
 
@@ -122,16 +137,3 @@ def _methods(runs: Sequence[Run], numbers: Mapping[str, int]) -> list[Block]:
 def _typed(settings: Mapping[str, object]) -> str:
     typed = {key: value for key, value in settings.items() if not key.endswith(VERSION)}
     return " ".join(f"{key}={'null' if value is None else value}" for key, value in typed.items())
-
-
-def _all_runs(folders: Mapping[Run, str], kept: set[Run]) -> Table:
-    scores = ["Held-out balanced accuracy (%)", "Held-out accuracy (%)", "Search accuracy (%)"]
-    rows: list = []
-    for run, folder in folders.items():
-        heldout, search = run.result["heldout"], run.result["search"]
-        held = [100 * heldout[key] if heldout else None for key in ("balanced_accuracy", "accuracy")]
-        figures = [*held, 100 * search["accuracy"], search["size"], run.result.get("seconds")]
-        rows.append([folder, run.dataset, run.method, run.seed, run.budget, *figures, run in kept])
-    header = ["Folder", "Dataset", "Method", "Seed", "Budget", *scores, "Genes", "Time (s)", "Counted"]
-    caption = "By folder, not ranked. For one run's own page, give its folder to the report command."
-    return Table("runs", "Every run", header, rows, caption, dict.fromkeys([*scores, "Genes", "Time (s)"], ".1f"))

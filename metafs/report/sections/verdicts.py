@@ -1,64 +1,65 @@
 """What the tests found, in words."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from statistics import fmean
 
 from metafs.report.blocks import Text
-from metafs.report.wording import count, listed, p_value, percent, span
+from metafs.report.wording import Unit, listed, p_value
+from metafs.results.heldout import RIVALS, HeldOut
 from metafs.results.statistics import ALPHA, Contrast
+from metafs.wording import count
 
 UNVALIDATED = Text(
-    "Nothing was held out (validation=none). Search accuracy is the score that the search itself maximised: it is "
-    "optimistic, and no estimate of accuracy on new patients. Run with validation=nested for that.",
+    "Nothing was held out (validation=none). The search's score is what the search itself maximised: it is "
+    "optimistic, and no estimate for new patients. Run with validation=nested for that.",
     "caution",
 )
-TOP_K = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
+_AGAINST = {"better": "did better than", "worse": "did worse than", "undecided": "cannot be told apart from"}
+VERDICTS = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
 
 
 def outcome(contrast: Contrast) -> str:
-    return TOP_K["undecided" if not contrast.differs else "better" if contrast.gain > 0 else "worse"]
+    if not contrast.differs:
+        return VERDICTS["undecided"]
+    return "better" if contrast.gain > 0 else "worse"
 
 
 def against_control(control: str, others: Sequence[str], contrasts: Sequence[Contrast]) -> str:
-    outcomes = [outcome(contrast) for contrast in contrasts]
     parts = []
-    for found, words in zip(
-        TOP_K.values(), ("did better than", "did worse than", "cannot be told apart from"), strict=True
-    ):
-        if names := [name for name, own in zip(others, outcomes, strict=True) if own == found]:
+    for verdict, words in _AGAINST.items():
+        names = [name for name, own in zip(others, contrasts, strict=True) if outcome(own) == VERDICTS[verdict]]
+        if names:
             parts.append(f"{listed(names)} {words} {control}")
     return "; ".join(parts)
 
 
-def top_k(heldout: Mapping[str, Any]) -> Text:
-    top = heldout["top_k"]
-    if not top:
-        return Text("No comparison with the filter's top genes: that needs a search, and a prefilter that ranks.")
-    verdict = {
-        "better": "The search did better than",
-        "worse": "The search did worse than",
-        "undecided": "The search cannot be told apart from",
-    }[top["search_is"]]
-    return Text(
-        f"{verdict} simply taking as many of the filter's top genes: {percent(heldout['balanced_accuracy'])} against "
-        f"{percent(top['balanced_accuracy'])} held-out balanced accuracy on the same folds (difference "
-        f"{100 * top['search_gain']:+.1f} points, 95% interval {span(top['search_gain_interval'], '+')}, "
-        f"{p_value(top['p'])}).",
-        "finding",
-    )
+def rivals(heldout: HeldOut) -> list[Text]:
+    found = []
+    for name, rival in heldout.rivals.items():
+        gains = "; ".join(
+            f"{gain.lead.title} {Unit(measure).text(heldout[measure].value)} against "
+            f"{Unit(measure).text(rival[measure].value)}, {p_value(gain.p)}"
+            for measure, gain in rival.gains.items()
+        )
+        verdict = f"The panel {_AGAINST[rival.gain.verdict]} {RIVALS[name]} on the same folds"
+        found.append(Text(f"{verdict}: {rival.gain.lead.as_gain()}. Held-out {gains}.", "finding"))
+    if not heldout.top_k:
+        found.append(
+            Text("No comparison with the filter's top genes: that needs a search, and a prefilter that ranks.")
+        )
+    return found
 
 
-def permutation(heldout: Mapping[str, Any]) -> Text:
-    test = heldout["permutation"]
+def permutation(heldout: HeldOut) -> Text:
+    test, unit = heldout.permutation, Unit(heldout.ranked_by)
     if not test:
-        return Text("No permutation test was run. Add permutations=99 to see what shuffled labels would score.")
-    shuffled = test["balanced_accuracy"]
+        return Text("No permutation test was run. Add permutations=99 to see what shuffled outcomes would score.")
     figures = (
-        f"{count(len(shuffled), 'rerun')} on shuffled labels averaged {percent(sum(shuffled) / len(shuffled))}, "
-        f"against {percent(heldout['balanced_accuracy'])} on the true labels ({p_value(test['p'])})."
+        f"{count(len(test.shuffled), 'rerun')} on shuffled outcomes averaged {unit.text(fmean(test.shuffled))}, "
+        f"against {unit.text(heldout.headline.value)} on the true ones ({p_value(test.p)})."
     )
-    if test["p"] <= ALPHA:
-        return Text(f"The accuracy is above chance: {figures}", "finding")
-    if 1 / (1 + len(shuffled)) > ALPHA:
+    if test.p <= ALPHA:
+        return Text(f"The {unit.title} is above chance: {figures}", "finding")
+    if 1 / (1 + len(test.shuffled)) > ALPHA:
         return Text(f"Too few permutations for the test ever to reject, which takes 19: {figures}", "caution")
-    return Text(f"The accuracy cannot be told apart from chance: {figures}", "caution")
+    return Text(f"The {unit.title} cannot be told apart from chance: {figures}", "caution")

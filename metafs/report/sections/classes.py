@@ -1,0 +1,25 @@
+"""The held-out results of runs on classes."""
+
+from metafs.report.blocks import Block, Table
+from metafs.report.class_calls import ClassCalls
+from metafs.report.plots import classes as plots
+from metafs.report.plots.axes import Shown
+from metafs.results.ranking import Entry
+
+
+def of_run(entry: Entry) -> list[Block]:
+    return [plots.confusion("run", [entry]), plots.roc("run", {entry: 0}), _by_class(ClassCalls(entry))]
+
+
+def of_methods(name: str, shown: Shown) -> list[Block]:
+    return [plots.roc(name, shown), plots.confusion(name, list(shown))]
+
+
+def _by_class(calls: ClassCalls) -> Table:
+    rows: list = [
+        [calls.names[code], 100 * counts[code] / counts.sum(), calls.area([code]), *counts]
+        for code, counts in enumerate(calls.confusion())
+        if counts.any()
+    ]
+    header = ["True class", "Sensitivity (%)", "AUC", *(f"Called {name}" for name in calls.names)]
+    return Table("classes", "By class", header, rows, formats={"Sensitivity (%)": ".1f", "AUC": ".2f"})

@@ -1,0 +1,18 @@
+"""What the report shows for one kind of target only."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from metafs.report.blocks import Block
+from metafs.report.plots.axes import Shown
+from metafs.report.sections import classes
+from metafs.results.ranking import Entry
+
+
+@dataclass(frozen=True)
+class View:
+    of_run: Callable[[Entry], list[Block]]  # for the held-out results of one run
+    of_methods: Callable[[str, Shown], list[Block]]  # for the methods on one dataset
+
+
+VIEWS = {"classes": View(classes.of_run, classes.of_methods)}
