@@ -22,7 +22,7 @@ from metafs.jobs.sweep.pool import Ended, Pool
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
 from metafs.results.folder import EARLIER
-from metafs.results.ranking import Entry, name_runs, ranked_sets
+from metafs.results.ranking import name_runs, ranked_sets, ranking_table
 from metafs.results.result import read_result
 from metafs.results.saving import check_writable
 from metafs.wording import count
@@ -133,16 +133,8 @@ def _show_ranking(jobs: list[Job]) -> None:
     for ranked in ranked_sets(name_runs(read_result(Path(job.folder)) for job in jobs)):
         heading(f"{ranked.dataset}, ranked by {ranked.score_name}")
         say(f"  {ranked.conditions}", "dim")
-        heldout = ("held-out balanced", "held-out accuracy") * ranked.validated
-        header = ("#", "method", *heldout, "search (optimistic)", "genes", "seconds")
-        rows = [_row(place, entry) for place, entry in enumerate(ranked.entries, 1)]
+        header, rows = ranking_table(ranked)
         table(rows, header, right=(0, *range(2, len(header))))
-
-
-def _row(place: int, entry: Entry) -> tuple[str, ...]:
-    heldout = (entry.score, entry.mean("heldout", "accuracy")) * entry.validated
-    shares = (f"{share:.1%}" for share in (*heldout, entry.mean("search", "accuracy")))
-    return str(place), entry.method, *shares, f"{entry.size:.1f}", f"{entry.mean('seconds'):.1f}"
 
 
 def _show_failures(failures: list[tuple[str, str]], total: int, log: Path) -> None:
