@@ -4,8 +4,11 @@ import csv
 import gzip
 import os
 import re
+from collections.abc import Callable
 
 from metafs.errors import MetafsError
+
+_HEADING = re.compile(r"(gene|probe)?[ _.]?(s|id|name|symbol|list)?s?|identifier|panel", re.IGNORECASE)
 
 
 def items(text: str) -> list[str]:
@@ -20,6 +23,30 @@ def split_names(text: str) -> list[str]:
     quote = "'" if re.search(r"(^|,)\s*'", inner) else '"'
     [names] = csv.reader([inner.replace("\n", ",").replace("\r", "")], quotechar=quote, skipinitialspace=True)
     return [name.strip() for name in names if name.strip()]
+
+
+def gene_list(given: str | list[str], known: Callable[[str], object]) -> list[str]:
+    """Typed names, and those in any file among them. `known` tells a gene called IDS from a heading."""
+    names = []
+    for item in items(given) if isinstance(given, str) else given:
+        if is_file(item):
+            names += _genes_in_file(item, known)
+        elif item.endswith((".txt", ".csv", ".tsv")):
+            raise MetafsError(f"No such gene list: {item}")
+        else:
+            names += [item] if known(item) else re.split(r"[;\s]+", item)
+    if not names:
+        raise MetafsError(f"The gene list '{given}' is empty.")
+    return list(dict.fromkeys(names))
+
+
+def _genes_in_file(path: str, known: Callable[[str], object]) -> list[str]:
+    """All on one line, or the first of each line."""
+    lines = [line for line in read_text(path).splitlines() if line.strip(" \t,;") and not line.startswith("#")]
+    cells = re.split(r"[,;\s]+", lines[0]) if len(lines) == 1 else [re.split(r"[,;\t]", line)[0] for line in lines]
+    names = [name for cell in cells if (name := cell.strip().strip("'\""))]
+    has_heading = len(names) > 1 and _HEADING.fullmatch(names[0]) and not known(names[0])
+    return names[1:] if has_heading else names
 
 
 def is_file(text: str) -> bool:

@@ -33,6 +33,8 @@ class Dataset:
     label: str | None = None  # the column of `annotations` that y came from
     scale: Scale = "logged"  # decided once for the file, without labels
     file_digest: str | None = None  # of the source files' bytes, however they are read; None for data from memory
+    batches: NDArray[np.str_] | None = None  # each sample's batch, plate or hospital
+    cohorts: NDArray[np.str_] | None = None  # each sample's cohort, where several are joined
 
     @cached_property
     def checksum(self) -> str:
@@ -56,6 +58,8 @@ class Dataset:
             y=self.y[keep],
             samples=self.samples[keep],
             groups=None if self.groups is None else self.groups[keep],
+            batches=None if self.batches is None else self.batches[keep],
+            cohorts=None if self.cohorts is None else self.cohorts[keep],
             annotations=self.annotations.loc[keep] if len(self.annotations) else self.annotations,
             notes=(*self.notes, note),
         )

@@ -2,12 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_serializer, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_serializer, model_validator
 
 from metafs.task.measure import Measure
 
 # What a panel may be compared with, on the same folds.
 RIVALS = {"top_k": "the filter's top genes"}
+# What is no biology, and yet may go with the outcome.
+CONTROLS = {"batch": "the batch alone", "level": "the samples' common level alone"}
 
 _SIGNIFICANT = 0.05
 
@@ -114,6 +116,26 @@ class Permutation(Stored):
     shuffled: list[float]  # the headline measure of each rerun
 
 
+class CohortFigures(Figures):
+    samples: int
+
+
+class CalibrationBin(Stored):
+    stated: float  # the mean probability that these predictions gave
+    observed: float  # how often it came true
+    predictions: int
+
+
+class Calibration(Stored):
+    """Of the positive class's probability, or with more classes of the likeliest one's."""
+
+    bins: list[CalibrationBin]
+    error: float  # the mean gap between stated and observed
+    brier: float
+    sure: float  # the share of calls that were over 90% sure
+    right_when_sure: float | None
+
+
 class HeldOut(Figures):
     """How the whole procedure did on samples that it never saw."""
 
@@ -125,6 +147,11 @@ class HeldOut(Figures):
     rivals: dict[str, Rival]
     by_size: list[AtSize]
     permutation: Permutation | None
+    controls: dict[str, Figures] = Field(default_factory=dict)
+    compared_within_batches: int | None = None  # the samples that the figures rest on, where there are batches
+    cohorts: dict[str, CohortFigures] = Field(default_factory=dict)
+    calibration: Calibration | None = None
+    prevalence: float | None = None  # that the predictive values assume
 
     @property
     def headline(self) -> Measure:

@@ -4,17 +4,17 @@ import html
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from metafs.data.scale import SCALES
 from metafs.registry import KINDS
-from metafs.results.heldout import RIVALS, Figures, HeldOut, Permutation
+from metafs.results.heldout import CONTROLS, RIVALS, Calibration, Figures, HeldOut, Permutation
 from metafs.results.result import DataSummary, Result
 from metafs.wording import aligned, count
 
 _GENES_SHOWN = 40
-_SCALES = {"raw": "raw intensities", "logged": "logged or already scaled", "counts": "read counts"}
 _VERDICTS = {
-    "better": "The search did better than {rival}",
-    "worse": "The search did worse than {rival}",
-    "undecided": "The search did no better than {rival}, beyond noise",
+    "better": "The panel did better than {rival}",
+    "worse": "The panel did worse than {rival}",
+    "undecided": "The panel and {rival} differ by no more than noise",
 }
 
 
@@ -39,7 +39,7 @@ def class_sizes(data: DataSummary) -> str:
 def data_lines(data: DataSummary) -> list[Line]:
     rows = [
         ("classes", class_sizes(data)),
-        ("scale", _SCALES.get(data.scale, data.scale)),
+        ("scale", SCALES[data.scale].description),
         ("groups", "none" if data.groups is None else f"{data.groups:,}, each kept whole in every split"),
         *(("note", note) for note in data.notes),
     ]
@@ -57,13 +57,13 @@ def method_lines(config: Mapping[str, Any]) -> list[Line]:
 def validation_words(validation: Mapping[str, Any]) -> str:
     if validation["name"] == "nested":
         return f"nested validation, {validation['folds']} folds x {validation['repeats']}"
-    return "no validation"
+    return "one cohort left out at a time" if validation["name"] == "cohorts" else "no validation"
 
 
 def result_lines(result: Result) -> list[Line]:
     lines = _panel_lines(result)
     if result.heldout:
-        lines += _heldout_lines(result.heldout)
+        lines += _heldout_lines(result.heldout, result.dataset)
     else:
         warning = "Nothing was held out (validation=none), so there is no estimate of accuracy on new samples."
         lines += [Line(""), Line(warning, "yellow")]
@@ -87,35 +87,66 @@ def _panel_lines(result: Result) -> list[Line]:
     return lines
 
 
-def _heldout_lines(heldout: HeldOut) -> list[Line]:
+def _heldout_lines(heldout: HeldOut, data: DataSummary) -> list[Line]:
     # The measures that methods are compared by are columns; the others follow as a list.
-    columns = [name for name, measure in heldout.measures.items() if measure.by_fold]
+    columns = [name for name, measure in heldout.measures.items() if measure.by_fold] or [heldout.ranked_by]
 
     def row(title: str, figures: Figures) -> list[str]:
         return [title, *(str(figures.measures.get(name, "")) for name in columns)]
 
     rows = [row(f"this method, {heldout.size:.1f} genes a fold", heldout)]
+    rows += [row(f"  in {name} ({cohort.samples:,})", cohort) for name, cohort in heldout.cohorts.items()]
     rows += [row(RIVALS[name], rival) for name, rival in heldout.rivals.items()]
+    rows += [row(CONTROLS[name], control) for name, control in heldout.controls.items()]
     lines = _heading("Held-out samples (95% intervals)")
     lines += _table(["", *(heldout[name].title for name in columns)], rows)
-    lines += [Line(""), *map(Line, aligned(_other_measures(heldout, columns))), Line("")]
+    if others := _other_measures(heldout, columns, data):
+        lines += [Line(""), *map(Line, aligned(others))]
+    return [*lines, Line(""), *(Line(f"  {remark}") for remark in remarks(heldout, data))]
+
+
+def _other_measures(heldout: HeldOut, shown: list[str], data: DataSummary) -> list[tuple[str, str]]:
+    rows = []
+    for name, measure in heldout.measures.items():
+        if name in shown:
+            continue
+        text = str(measure)
+        if name == "accuracy":
+            text += f"; always the majority class: {heldout.majority_rate:.1%}"
+        elif name == "sensitivity":
+            text += f", for '{data.positive}'"
+        elif name in ("ppv", "npv"):
+            text += f", at a prevalence of {100 * (heldout.prevalence or 0):g}%"
+        rows.append((f"held-out {measure.title}", text))
+    return rows
+
+
+def remarks(heldout: HeldOut, data: DataSummary) -> list[str]:
+    """Sentences on what the held-out figures rest on, and how they compare."""
+    sentences = []
+    if heldout.compared_within_batches is not None:
+        within = "cohorts" if heldout.cohorts else "batches"
+        sentences.append(
+            f"Samples are compared within {within}, so the figures rest on the {heldout.compared_within_batches:,} "
+            f"of {data.samples:,} that share theirs with another outcome."
+        )
     for name, rival in heldout.rivals.items():
         gains = "; ".join(gain.lead.as_gain() for gain in rival.gains.values())
-        lines.append(Line(f"  {_VERDICTS[rival.gain.verdict].format(rival=RIVALS[name])}: {gains}."))
+        sentences.append(f"{_VERDICTS[rival.gain.verdict].format(rival=RIVALS[name])}: {gains}.")
+    if heldout.calibration:
+        sentences.append(_calibration_words(heldout.calibration))
     if heldout.permutation:
-        lines.append(Line(f"  {_permutation_words(heldout.permutation, heldout)}"))
-    return lines
+        sentences.append(_permutation_words(heldout.permutation, heldout))
+    return sentences
 
 
-def _other_measures(heldout: HeldOut, shown: list[str]) -> list[tuple[str, str]]:
-    rows = [
-        (f"held-out {measure.title}", str(measure))
-        for measure in heldout.measures.values()
-        if measure.name not in shown
-    ]
-    if heldout.majority_rate is not None:
-        rows.insert(1, ("always the majority class", f"{heldout.majority_rate:.1%}"))
-    return rows
+def _calibration_words(calibration: Calibration) -> str:
+    text = f"Calibration: probabilities were off by {100 * calibration.error:.1f} points on average"
+    text += f" (Brier score {calibration.brier:.3f})."
+    if calibration.right_when_sure is None:
+        return f"{text} No call was over 90% sure."
+    sure, right = calibration.sure, calibration.right_when_sure
+    return f"{text} {sure:.0%} of calls were over 90% sure, and {right:.0%} of those were right."
 
 
 def _permutation_words(test: Permutation, heldout: HeldOut) -> str:

@@ -2,25 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from metafs.api import Floats, Ints
+from metafs.data.names import find
 from metafs.errors import MetafsError
 from metafs.task.class_measures import class_measures
+from metafs.task.keys import TaskKeys
 from metafs.task.measure import Measure
 from metafs.task.predictions import Answers, Predictions
+from metafs.task.reliability import calibration
 from metafs.task.target import Target, stored_score
 
 # Words for the class that the other is compared with, by how surely they say so.
 _REFERENCE_WORDS = (
-    {"no", "non", "not", "without", "negative", "neg", "false", "absent", "never"},
-    {"normal", "control", "controls", "ctrl", "ctl", "healthy", "hc", "benign", "adjacent", "nat", "nontumor"}
-    | {"nontumour", "nonresponder", "untreated", "vehicle", "placebo", "mock", "sham", "dmso", "baseline", "wt"}
-    | {"wild", "wildtype", "unaffected", "uninfected", "alive", "living", "low", "early", "latent", "ltbi", "mss"},
+    "normal control controls ctrl ctl healthy hc benign adjacent nat untreated vehicle placebo mock sham dmso",
+    "no non not without negative neg false absent never nontumor nontumour nonresponder unaffected uninfected",
+    "baseline wt wild wildtype alive living low early latent ltbi mss",
 )
 
 
@@ -29,7 +31,8 @@ def reference_class(names: Sequence[str]) -> int | None:
     if len(names) != 2:
         return None
     first, second = (set(re.findall(r"[a-z]+", name.casefold())) for name in names)
-    for words in _REFERENCE_WORDS:
+    for line in _REFERENCE_WORDS:
+        words = set(line.split())
         in_first, in_second = bool(words & (first - second)), bool(words & (second - first))
         if in_first != in_second:
             return 0 if in_first else 1
@@ -53,12 +56,19 @@ class Classes(Target):
 
     names: tuple[str, ...]
     positive: int | None = None
+    prevalence: float | None = None  # of the positive class among future patients
 
     @classmethod
     def of(cls, labels: ArrayLike) -> Self:
         distinct, codes = np.unique(labels, return_inverse=True)
         names = tuple(map(str, distinct.tolist()))
         return cls(codes, names, positive_class(names))
+
+    def with_keys(self, keys: TaskKeys) -> Self:
+        if len(self.names) != 2:
+            return super().with_keys(keys)
+        named = self.positive if keys.positive is None else self.names.index(find(keys.positive, self.names, "class"))
+        return replace(self, positive=named, prevalence=keys.prevalence)
 
     def for_search(self) -> Self:
         present, codes = np.unique(self.y, return_inverse=True)
@@ -79,6 +89,10 @@ class Classes(Target):
         return self.y
 
     @property
+    def strata_names(self) -> Sequence[str]:
+        return self.names
+
+    @property
     def response(self) -> Floats:
         return np.eye(len(self.names))[self.y]
 
@@ -96,7 +110,16 @@ class Classes(Target):
             raise MetafsError(f"Only one class ('{self.names[self.y[0]]}'): there is nothing to tell apart.")
 
     def measures(self, predictions: Predictions) -> list[Measure]:
-        return class_measures(self.y[predictions.rows], predictions, self.positive)
+        return class_measures(self.y[predictions.rows], predictions, self.positive, self.prevalence)
+
+    def details(self, predictions: Predictions) -> dict[str, Any]:
+        return {
+            "prevalence": self.prevalence,
+            "calibration": calibration(self.y[predictions.rows], predictions.answers, self.positive),
+        }
+
+    def answers(self, fitted: Floats) -> Answers:
+        return Answers(fitted, fitted.argmax(axis=1), False)
 
     def notes_on_folds(self, folds: int) -> list[str]:
         small = [f"{name} ({size})" for name, size in zip(self.names, self.sizes, strict=True) if size < folds]

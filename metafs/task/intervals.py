@@ -14,9 +14,9 @@ class Estimate(NamedTuple):
     high: float
 
 
-def independent_samples(units: np.ndarray) -> float:
+def independent_samples(units: np.ndarray, weights: Floats | None = None) -> float:
     """Kish's effective number. `units` names each prediction's sample or group, which counts once however often."""
-    sizes = np.unique(units, return_counts=True)[1]
+    sizes = np.bincount(np.unique(units, return_inverse=True)[1], weights)
     return float(sizes.sum() ** 2 / np.square(sizes).sum())
 
 

@@ -14,6 +14,8 @@ _NOTATIONS = {
     "balanced_accuracy": Notation("balanced accuracy", True),
     "sensitivity": Notation("sensitivity", True),
     "specificity": Notation("specificity", True),
+    "ppv": Notation("positive predictive value", True),
+    "npv": Notation("negative predictive value", True),
     "auc": Notation("AUC", False),
 }
 

@@ -6,6 +6,11 @@ from typing import Self
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
+from metafs.task.intervals import independent_samples
+
+# Each fold's samples train the other folds' models, so their errors go together. With no signal, where that is
+# strongest, a cross-validated accuracy varies about this many times as much as independent errors would make it.
+_SHARED_TRAINING = 1.4
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,11 @@ class Predictions:
             folds=np.unique(self.folds[kept], return_inverse=True)[1],
             batches=None if self.batches is None else self.batches[kept],
         )
+
+    def independent(self, kept: Bools | slice = slice(None), weights: Floats | None = None) -> float:
+        """How many independent samples these of the predictions are worth."""
+        samples = independent_samples(self.units[kept], None if weights is None else weights[kept])
+        return samples / _SHARED_TRAINING if self.folds.any() else samples
 
     def each_fold(self) -> list[Bools]:
         return [self.folds == fold for fold in range(self.folds.max() + 1)]

@@ -1,12 +1,16 @@
 """What is to be predicted. All that differs between kinds of outcome lies behind this class."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from metafs.api import Floats, Ints
+from metafs.errors import MetafsError
+from metafs.task.keys import TaskKeys
 from metafs.task.measure import Measure
 from metafs.task.predictions import Answers, Predictions
 
@@ -25,17 +29,31 @@ class Target(ABC):
         """The target as plugins are given it."""
         return self
 
-    def shuffled(self, groups: Ints | None, rng: np.random.Generator) -> Self:
-        """Groups with one outcome swap it as wholes. A group with several shuffles them within itself."""
-        if groups is None:
-            return self.take(rng.permutation(len(self.y)))
-        members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-        uniform = [rows for rows in members if (self.y[rows] == self.y[rows[0]]).all()]
-        donors = np.arange(len(self.y))
-        for rows in members:
-            donors[rows] = rng.permutation(rows)
-        for rows, donor in zip(uniform, rng.permutation([rows[0] for rows in uniform]), strict=True):
-            donors[rows] = donor
+    def with_keys(self, keys: TaskKeys) -> Self:
+        if keys.positive is not None or keys.prevalence is not None:
+            raise MetafsError("positive= and prevalence= need an outcome with two classes.")
+        return self
+
+    def shuffled(self, groups: Ints | None, rng: np.random.Generator, batches: Ints | None = None) -> Self:
+        """Groups with one outcome swap it as wholes, and a group with several shuffles them within itself.
+
+        No outcome leaves its batch: groups swap only with those that lie in the same batches.
+        """
+        everyone = np.arange(len(self.y))
+        groups = everyone if groups is None else groups
+        batches = np.zeros_like(everyone) if batches is None else batches
+        donors, uniform = everyone.copy(), defaultdict(list)
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            if (self.y[rows] == self.y[rows[0]]).all():
+                uniform[frozenset(batches[rows].tolist())].append(rows)
+                continue
+            for batch in np.unique(batches[rows]):
+                together = rows[batches[rows] == batch]
+                donors[together] = rng.permutation(together)
+        for peers in uniform.values():
+            for rows, donor in zip(peers, rng.permutation([rows[0] for rows in peers]), strict=True):
+                donors[rows] = donor
         return self.take(donors)
 
     @property
@@ -47,6 +65,10 @@ class Target(ABC):
     @abstractmethod
     def strata(self) -> Ints:
         """Codes from 0 that every fold should hold in the same shares."""
+
+    @property
+    def strata_names(self) -> Sequence[str]:
+        return [f"in stratum {code + 1}" for code in range(self.strata.max() + 1)]
 
     @property
     @abstractmethod
@@ -70,6 +92,17 @@ class Target(ABC):
     @abstractmethod
     def measures(self, predictions: Predictions) -> list[Measure]:
         """The figures that judge the predictions, less any that so few samples cannot give."""
+
+    def measured(self, predictions: Predictions) -> dict[str, Measure]:
+        return {measure.name: measure for measure in self.measures(predictions)}
+
+    def details(self, predictions: Predictions) -> dict[str, Any]:
+        """Further fields of a result's `heldout`, such as curves."""
+        return {}
+
+    def answers(self, fitted: Floats) -> Answers:
+        """The answers of a model that has fitted `response`."""
+        return Answers(fitted, None, False)
 
     def notes_on_folds(self, folds: int) -> list[str]:
         """What had to be adapted to split these samples into so many folds."""

@@ -11,7 +11,10 @@ from numpy.typing import ArrayLike
 from metafs.api import Floats, Ints
 from metafs.data import Dataset
 from metafs.data.scale import detect_scale
+from metafs.task.batches import can_compare_within, check_enough_to_hold_out, crossed, merged, without_offsets
 from metafs.task.classes import Classes
+from metafs.task.gene_roles import gene_roles
+from metafs.task.keys import TaskKeys
 from metafs.task.target import Target
 
 
@@ -27,7 +30,7 @@ class Task:
     rows: Ints
     target: Target
     groups: Ints | None = None  # samples of one group never straddle a split
-    batches: Ints | None = None  # samples are compared within these only
+    batches: Ints | None = None  # samples are compared within these only; a cohort is one batch, or several
     cohorts: Ints | None = None
     covariates: Floats | None = None  # (samples, columns), always in the model
     required: Ints = field(default_factory=_no_genes)  # columns that the panel must have
@@ -35,9 +38,34 @@ class Task:
     notes: tuple[str, ...] = ()  # on the roles, beyond the dataset's own
 
     @classmethod
-    def of(cls, data: Dataset) -> Self:
-        data = data.for_search()
-        return cls(data, np.arange(len(data.samples)), Classes.of(data.y), codes_of(data.groups))
+    def of(cls, data: Dataset, keys: TaskKeys | None = None) -> "Task":
+        data, keys = data.for_search(), keys or TaskKeys()
+        genes, cohorts = gene_roles(data, keys), codes_of(data.cohorts)
+        task = cls(
+            data,
+            np.arange(len(data.samples)),
+            Classes.of(data.y).with_keys(keys),
+            groups=codes_of(data.groups),
+            batches=cohorts,
+            cohorts=cohorts,
+            required=genes.required,
+            banned=genes.banned,
+            notes=tuple(genes.notes),
+        )
+        return task if data.batches is None else task._with_batches(data.batches)
+
+    def _with_batches(self, names: np.ndarray) -> "Task":
+        batches = np.unique(names, return_inverse=True)[1]
+        if self.cohorts is not None:
+            batches = crossed(self.cohorts, batches)
+        if can_compare_within(self.target, batches):
+            return replace(self, batches=batches)
+        note = "Too few samples share a batch with another outcome to compare within batches"
+        if self.cohorts is not None:
+            return replace(self, notes=(*self.notes, f"{note}, so they are compared within cohorts."))
+        groups = merged(self.units, batches)
+        check_enough_to_hold_out(self.target, groups, names)
+        return replace(self, groups=groups, notes=(*self.notes, f"{note}, so whole batches are held out."))
 
     @classmethod
     def from_arrays(cls, X: Floats, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -63,6 +91,17 @@ class Task:
     def values(self, columns: Ints) -> Floats:
         """The file's values for these genes."""
         return self.data.X[np.ix_(self.rows, columns)]
+
+    def without_batches(self, values: Floats) -> tuple[Floats, Floats]:
+        """Preprocessed values of any genes less the batches' offsets, and each gene's variance between batches."""
+        if self.batches is None:
+            return values, np.zeros(values.shape[1])
+        return without_offsets(values, self.target.response, self.batches)
+
+    @property
+    def strata(self) -> Ints:
+        """What every fold should hold in the same shares."""
+        return self.target.strata if self.batches is None else crossed(self.target.strata, self.batches)
 
     @property
     def genes(self) -> np.ndarray:

@@ -1,14 +1,18 @@
 """From the outer folds' answers to the held-out figures."""
 
+from collections import Counter
 from hashlib import sha256
 
 import numpy as np
 
-from metafs.results.heldout import AtSize, Gain, HeldOut, Rival
+from metafs.errors import MetafsError
+from metafs.results.heldout import AtSize, CohortFigures, Gain, HeldOut, Rival
+from metafs.task.batches import compared
 from metafs.task.intervals import corrected_t
 from metafs.task.measure import Measure
-from metafs.task.predictions import Answers
+from metafs.task.predictions import Answers, Predictions
 from metafs.task.task import Task
+from metafs.validation.controls import controls
 from metafs.validation.nested import FoldResult, pooled
 from metafs.validation.permutations import permutation_test
 from metafs.validation.resampling import folds_in_a_repeat
@@ -21,9 +25,12 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
     target, splits = task.target, [fold.split for fold in folds]
 
     def measured(answers: list[Answers]) -> Measures:
-        return {measure.name: measure for measure in target.measures(pooled(task, splits, answers))}
+        return target.measured(pooled(task, splits, answers))
 
-    own = measured([fold.answers for fold in folds])
+    predictions = pooled(task, splits, [fold.answers for fold in folds])
+    own = target.measured(predictions)
+    if target.headline not in own:
+        raise MetafsError("No held-out samples can be compared: no batch or cohort holds two outcomes.")
     rivals = {}
     for name in _in_every([fold.rivals for fold in folds]):
         theirs = measured([fold.rivals[name] for fold in folds])
@@ -42,7 +49,23 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
         rivals=rivals,
         by_size=by_size,
         permutation=permutation_test(shuffled, own[target.headline].value),
+        controls=controls(task, splits),
+        compared_within_batches=None if task.batches is None else int(compared(target, task.batches).sum()),
+        cohorts=_each_cohort(task, predictions),
+        **target.details(predictions),
     )
+
+
+def _each_cohort(task: Task, predictions: Predictions) -> dict[str, CohortFigures]:
+    if task.data.cohorts is None:
+        return {}
+    names = task.data.cohorts[task.rows]
+    return {
+        name: CohortFigures(
+            samples=size, measures=task.target.measured(predictions.take(names[predictions.rows] == name))
+        )
+        for name, size in sorted(Counter(names.tolist()).items())
+    }
 
 
 def _in_every(answers_by_fold: list[dict]) -> list:

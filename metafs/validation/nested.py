@@ -48,4 +48,5 @@ def pooled(task: Task, splits: list[OuterSplit], answers: list[Answers]) -> Pred
     """One method's answers in all the splits."""
     rows = np.concatenate([split.test for split in splits])
     folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
-    return Predictions(joined(answers), rows, task.units[rows], folds)
+    batches = None if task.batches is None else task.batches[rows]
+    return Predictions(joined(answers), rows, task.units[rows], folds, batches)

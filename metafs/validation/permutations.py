@@ -16,11 +16,11 @@ def rerun_shuffled(
 ) -> float:
     """The held-out headline measure after one shuffle."""
     seed = recipe.settings.seed
-    task = replace(task, target=task.target.shuffled(task.groups, generator(seed, "permutation", number)))
+    rng = generator(seed, "permutation", number)
+    task = replace(task, target=task.target.shuffled(task.groups, rng, task.batches))
     splits = resampling.splits(task, seed)
     answers = [validate_fold(task, recipe, split, n_jobs, advance, comparisons=False).answers for split in splits]
-    measures = task.target.measures(pooled(task, splits, answers))
-    return next(measure.value for measure in measures if measure.name == task.target.headline)
+    return task.target.measured(pooled(task, splits, answers))[task.target.headline].value
 
 
 def permutation_test(shuffled: list[float], observed: float) -> Permutation | None:

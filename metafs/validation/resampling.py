@@ -25,20 +25,26 @@ class OuterSplit:
 
 
 class Resampling(Parameters):
-    name: Literal["nested", "none"] = Field("nested", description="nested refits everything in each outer fold")
+    name: Literal["nested", "cohorts", "none"] = Field(
+        "nested", description="nested refits everything in each outer fold; cohorts leaves one cohort out in each"
+    )
     folds: int = Field(5, ge=2, le=10_000, description="outer folds")
     repeats: int = Field(2, ge=1, le=1000, description="repeats of the outer split")
 
     def splits(self, task: "Task", seed: int) -> list[OuterSplit]:
         if self.name == "none":
             return []
-        splits: list[OuterSplit] = []
-        for repeat in range(self.repeats):
-            folds = make_folds(self.folds, task.target.strata, task.groups, generator(seed, "outer split", repeat))
-            for fold in range(len(folds)):
-                splits.append(OuterSplit(len(splits) + 1, repeat + 1, fold + 1, *folds.split(fold)))
+        splits = _cohort_splits(task) if self.name == "cohorts" else self._repeated_folds(task, seed)
         for split in splits:
             _check_learnable(task.take(split.train))
+        return splits
+
+    def _repeated_folds(self, task: "Task", seed: int) -> list[OuterSplit]:
+        splits: list[OuterSplit] = []
+        for repeat in range(self.repeats):
+            folds = make_folds(self.folds, task.strata, task.groups, generator(seed, "outer split", repeat))
+            for fold in range(len(folds)):
+                splits.append(OuterSplit(len(splits) + 1, repeat + 1, fold + 1, *folds.split(fold)))
         return splits
 
     def notes(self, splits: list[OuterSplit]) -> list[str]:
@@ -51,6 +57,18 @@ class Resampling(Parameters):
 
 def folds_in_a_repeat(splits: list[OuterSplit]) -> int:
     return max((split.fold for split in splits), default=0)
+
+
+def _cohort_splits(task: "Task") -> list[OuterSplit]:
+    if task.cohorts is None or len(np.unique(task.cohorts)) < 2:
+        raise MetafsError("validation=cohorts needs two or more cohorts. Name their folder with cohorts=.")
+    splits = []
+    for number, cohort in enumerate(np.unique(task.cohorts), 1):
+        left_out = task.cohorts == cohort
+        # A patient who is also in the left-out cohort must not be learnt from.
+        unrelated = ~np.isin(task.units, task.units[left_out])
+        splits.append(OuterSplit(number, 1, number, np.flatnonzero(unrelated), np.flatnonzero(left_out)))
+    return splits
 
 
 def _check_learnable(training: "Task") -> None:

@@ -25,8 +25,8 @@ def test_coverage_of_the_true_accuracy(sizes, shift):
     effect = np.where(np.arange(100) < 5, shift, 0.0)
     task = Task.from_arrays(np.zeros((len(y), 1)), y)
     splits = Resampling().splits(task, 0)
-    covered = []
-    for _ in range(400):
+    covered, widths = [], []
+    for _ in range(300 if shift else 2000):
         X = rng.normal(size=(len(y), 100)) + y[:, None] * effect
         answers, recalls = [], []
         for split in splits:
@@ -38,8 +38,11 @@ def test_coverage_of_the_true_accuracy(sizes, shift):
             recalls.append(ndtr(np.array([cut, weights @ effect - cut]) / np.linalg.norm(weights)))
         recall = np.mean(recalls, axis=0)
         plain, balanced, *_ = task.target.measures(pooled(task, splits, answers))
+        widths.append(plain.high - plain.low)
         covered.append([plain.low <= recall[y].mean() <= plain.high, balanced.low <= recall.mean() <= balanced.high])
-    assert np.mean(covered, axis=0).min() >= (0.93 if shift else 0.90)
+    assert np.mean(covered, axis=0).min() >= 0.94
+    widest_if_independent = np.ptp(binomtest(len(y) // 2, len(y)).proportion_ci(method="exact"))
+    assert np.mean(widths) < 1.2 * widest_if_independent
 
 
 def test_fold_parts_average_to_the_pooled_balanced_accuracy():
