@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from metafs.cli.arguments import help_text, split_arguments, wants_help
+from metafs.cli.arguments import help_text, read_keys, split_arguments, wants_help
 from metafs.cli.terminal import heading, say, short
 from metafs.errors import MetafsError
 from metafs.explain.keys import Keys, Request
@@ -26,50 +26,51 @@ def main(argv: Sequence[str]) -> int:
     if wants_help(argv):
         print(help_text(USAGE, Keys))
         return 0
-    targets, values = split_arguments(argv)
-    if len(targets) == 2 and "dataset" not in values:
-        values["dataset"] = targets.pop()
-    request = Request.from_values(values)
+    targets, texts = split_arguments(argv)
+    if len(targets) == 2 and "dataset" not in texts:
+        texts["dataset"] = targets.pop()
+    keys, data_keys = read_keys(texts, Keys, "", "confirm.", "survival.")
     if len(targets) != 1:
         raise MetafsError("explain takes a run's folder or one gene list: python -m metafs explain RUN_DIR")
-    _explain(targets[0], request)
+    _explain(targets[0], Request(keys, *data_keys), " ".join(f"{key}={text}" for key, text in texts.items()))
     return 0
 
 
-def _explain(target: str, request: Request) -> None:
+def _explain(target: str, request: Request, typed_keys: str) -> None:
     # Imported here, so that --help is quick.
     from metafs.data.messages import listing
+    from metafs.explain import saving
     from metafs.explain.explanation import explain
     from metafs.explain.subject import find_subject
-    from metafs.report.page import write_page
-    from metafs.report.stored import save_sections
+    from metafs.report.build import write_report
 
-    subject = find_subject(target, request)
-    sections = explain(subject, request)
-    if subject.run and not request.keys.out:
-        from metafs.report.build import write_report
-
-        try:
-            save_sections(subject.run, "explain", sections)
-        except OSError as error:
-            raise MetafsError(f"Cannot write in {subject.run}: {error.strerror}. Give a place with out=.") from None
-        page = write_report(subject.run)
+    subject, earlier = find_subject(target, request), None
+    if subject.folder and not request.keys.out:
+        sections = explain(subject, request)
+        saving.add_to_run(subject.folder, sections, typed_keys)
+        page = write_report(subject.folder)
     else:
         page = Path(request.keys.out or f"outputs/explain/{datetime.now():%Y-%m-%d_%H-%M-%S_%f}").expanduser()
         page = page if page.suffix == ".html" else page / "explain.html"
-        write_page(page, "From genes to biology", listing((gene.title for gene in subject.genes), 12), sections)
+        saving.check_page(page)
+        sections = explain(subject, request)
+        earlier = saving.write_own_page(page, listing((gene.title for gene in subject.genes), 12), sections)
     for section in sections:
         heading(section.title)
         for line in _summary(section):
             say(f"  {line}")
     say()
     say(f"Report: {short(page)}")
-    say(f"Tables: {short(page.with_name(f'{page.stem}_files'))}")
+    say(f"Tables: {short(saving.exports_of(page))}")
+    if earlier:
+        say(f"The earlier explanation is kept in {short(earlier)}.")
 
 
 def _summary(section: "Section") -> Iterator[str]:
+    from metafs.explain.remarks import says_skipped
+
     for block in section.blocks:
         if block.kind == "section":
             yield from _summary(block)
-        elif block.kind == "text" and (block.tone != "plain" or block.text.startswith("Skipped")):
+        elif block.kind == "text" and (block.tone != "plain" or says_skipped(block)):
             yield block.text

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metafs.api import Bools, Floats, Ints
+from metafs.explain.moments import by_known_rows
 
 _FEWEST_SAMPLES = 4
 
@@ -11,10 +12,8 @@ _FEWEST_SAMPLES = 4
 def spearman(values: Floats, columns: Ints) -> Floats:
     """(columns, genes); NaN where a gene is constant, or has a value in under half of the chosen gene's samples."""
     found = np.full((len(columns), values.shape[1]), np.nan)
-    patterns, pattern_of = np.unique(~np.isnan(values[:, columns]), axis=1, return_inverse=True)
-    for number, rows in enumerate(patterns.T):
+    for rows, alike in by_known_rows(values[:, columns]):
         if rows.sum() >= _FEWEST_SAMPLES:
-            alike = pattern_of.ravel() == number
             found[alike] = _of_complete_columns(values if rows.all() else values[rows], columns[alike])
     return found
 

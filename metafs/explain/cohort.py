@@ -1,7 +1,6 @@
-"""A cohort on a log2 scale, with the genes to explain found in it."""
+"""A cohort's values made comparable between samples, with the genes to explain found in it."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,58 +8,38 @@ import numpy as np
 from metafs.api import Bools, Floats, Ints
 from metafs.data import Dataset
 from metafs.data.messages import listing
+from metafs.data.names import ABSENT, GeneIndex, gene_key, gene_names, symbols_in
+from metafs.data.scale import SCALES
 from metafs.errors import MetafsError
-from metafs.results.predict.align import fitted_to
-from metafs.results.predict.matching import ABSENT, positions
-from metafs.results.predict.profile import known_mean, levels
-from metafs.search.preprocess import FittedPreprocess
+from metafs.explain.genes import Gene
+from metafs.explain.interim import comparable
+from metafs.explain.moments import known_mean, varies
 
-_UNITS = {
-    "none": "as in the file, taken to be log2",
-    "log": "log2 of the file's values",
-    "asinh": "a log2 that is smoothed near zero",
-    "log_cpm": "log2 of counts per million plus 1",
-}
-
-
-@dataclass(frozen=True)
-class Gene:
-    identifier: str
-    symbol: str = ""
-
-    @property
-    def title(self) -> str:
-        return f"{self.symbol} ({self.identifier})" if self.symbol not in ("", self.identifier) else self.identifier
+_CHANGES = {"zscores": "difference in z-score"}
 
 
 @dataclass(frozen=True)
 class Cohort:
     data: Dataset
     values: Floats  # (samples, all genes); NaN where missing
-    units: str
+    units: str  # completes "Values are ..."
     symbols: list[str]  # one for each column; "" for a probe without one
-    genes: list[Gene]  # those found, as they were asked for
+    genes: list[Gene]  # those found, each once
     columns: Ints
     absent: list[Gene]
 
     @classmethod
-    def of(cls, data: Dataset, genes: list[Gene], trained: FittedPreprocess | None = None) -> Self:
-        """`trained` is the run's preprocessing, for the cohort that it was fitted to."""
-        values, units = _log2(data, trained)
-        symbols = symbols_of(data)
-        columns = _locate(genes, data, symbols, known_mean(values))
-        found = [
-            replace(gene, symbol=gene.symbol or ("" if data.symbols is None else symbols[column]))
-            for gene, column in zip(genes, columns, strict=True)
-            if column != ABSENT
-        ]
+    def of(cls, data: Dataset, genes: list[Gene]) -> Self:
+        values, units = comparable(data.X)
+        # Genes that were never detected would otherwise vary with the sample's level.
+        values[:, ~varies(data.X)] = np.nan
+        found, absent = _locate(genes, data, known_mean(values))
         if not found:
             raise MetafsError(
                 f"{data.name} has none of the genes ({listing([gene.title for gene in genes], 5)}); its identifiers "
                 f"look like {listing(data.genes[:3].tolist())}. A platform table maps probes to symbols."
             )
-        absent = [gene for gene, column in zip(genes, columns, strict=True) if column == ABSENT]
-        return cls(data, values, units, symbols, found, columns[columns != ABSENT], absent)
+        return cls(data, values, units, _symbols(data), list(found.values()), np.array(list(found)), absent)
 
     @property
     def asked(self) -> list[Gene]:
@@ -68,44 +47,59 @@ class Cohort:
         return [*self.genes, *self.absent]
 
     @property
+    def titles(self) -> list[str]:
+        return [gene.title for gene in self.genes]
+
+    @property
     def panel_values(self) -> Floats:
         return self.values[:, self.columns]
 
     @property
     def varying(self) -> Bools:
-        return np.fmax.reduce(self.values, axis=0) > np.fmin.reduce(self.values, axis=0)
+        return varies(self.values)
+
+    @property
+    def change_name(self) -> str:
+        """What a difference between two means of `values` is called."""
+        unit = SCALES[self.data.scale].unit
+        return f"{unit} fold change" if unit else _CHANGES.get(self.data.scale, "difference")
+
+    @property
+    def value_name(self) -> str:
+        scale = SCALES[self.data.scale]
+        return f"{scale.unit} expression" if scale.unit else scale.description
 
 
-def symbols_of(data: Dataset) -> list[str]:
-    """A probe for several genes stands for the first, so that one measurement never counts as many."""
-    names = data.genes if data.symbols is None else data.symbols
-    return [first_symbol(name) for name in names.tolist()]
+def _symbols(data: Dataset) -> list[str]:
+    """A probe for several genes stands for one of them, so that one measurement never counts as many."""
+    if data.symbols is None:
+        return gene_names(data.genes.tolist())
+    return gene_names([""] * len(data.genes), data.symbols.tolist())
 
 
-def first_symbol(name: str) -> str:
-    return re.sub(r"#\d+$", "", name.split("///")[0].strip())
+def _locate(genes: list[Gene], data: Dataset, brightness: Floats) -> tuple[dict[int, Gene], list[Gene]]:
+    """The genes that were found, by column, and those that were not. Two names for one column count once."""
+    identifiers = data.genes.tolist()
+    symbols = None if data.symbols is None else data.symbols.tolist()
+    index = GeneIndex(identifiers, symbols)
+    found: dict[int, Gene] = {}
+    absent: dict[str, Gene] = {}
+    columns = index.locate([gene.identifier for gene in genes], [gene.symbol for gene in genes], brightness)
+    for gene, column in zip(genes, columns.tolist(), strict=True):
+        if column != ABSENT:
+            found.setdefault(column, _as_known(gene, identifiers[column], "" if symbols is None else symbols[column]))
+        elif not gene.may_be_heading:
+            absent.setdefault(gene_key(gene.identifier), gene)
+    return found, list(absent.values())
 
 
-def _log2(data: Dataset, trained: FittedPreprocess | None) -> tuple[Floats, str]:
-    samples = "none" if trained is None or trained.samples == "none" else "center"
-    steps = trained if trained and trained.transform != "none" else fitted_to(data.X, "none")
-    values = levels(replace(steps, samples="none"), data.X, np.arange(len(data.genes)))
-    if steps.transform == "asinh":
-        values = values / np.log(2) + np.log2(steps.level / 2)
-    # Genes that were never detected would otherwise vary with the sample's mean.
-    values[:, ~(np.fmax.reduce(data.X, axis=0) > np.fmin.reduce(data.X, axis=0))] = np.nan
-    if samples == "center":
-        values -= known_mean(values.T)[:, None]
-    return values, _UNITS[steps.transform] + (", centred in each sample as in the run" if samples == "center" else "")
-
-
-def _locate(genes: list[Gene], data: Dataset, symbols: list[str], means: Floats) -> Ints:
-    """By identifier, else by symbol. Of a symbol's probes the brightest is taken, which involves no outcome."""
-    measured = np.flatnonzero(~np.isnan(means))
-    brightest = {symbols[column].casefold(): column for column in measured[np.argsort(means[measured])]}
-    brightest.pop("", None)
-    columns = positions([gene.identifier for gene in genes], data.genes.tolist())
-    for place, gene in enumerate(genes):
-        if columns[place] == ABSENT:
-            columns[place] = brightest.get((gene.symbol or gene.identifier).casefold(), ABSENT)
-    return columns
+def _as_known(gene: Gene, identifier: str, symbols: str) -> Gene:
+    """With its symbol. Of a probe's several symbols, that is the one asked for."""
+    if gene.symbol:
+        return gene
+    for name in (*symbols_in(symbols), *symbols_in(identifier)):
+        if gene_key(name) == gene_key(gene.identifier) and name != identifier:
+            return Gene(name, name)
+    is_other_case = gene.identifier.casefold() == identifier.casefold()
+    symbol = gene_names([""], [symbols])[0]
+    return Gene(identifier if is_other_case else gene.identifier, symbol)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress, count, pairwise, repeat
+from itertools import compress, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.stats import hypergeom
 
 from metafs.api import Floats, Ints
-from metafs.cli.arguments import read_text
 from metafs.data.messages import listing
 from metafs.errors import MetafsError
 from metafs.explain.differential import adjusted
+from metafs.text import read_text
 
 _LEAST_MATCHED = 0.05
 
@@ -51,14 +51,16 @@ class Library:
         sets = read_gmt(path)
         self.name = Path(path).name.removesuffix(".gz").removesuffix(".gmt")
         spelling = {symbol.upper(): symbol for symbol in measured if symbol}
-        self.background, self._place = list(spelling.values()), dict(zip(spelling, count()))
+        self.background = list(spelling.values())
+        self._place = {key: place for place, key in enumerate(spelling)}
         genes = "\t".join(sets.values()).split("\t")
         places = np.fromiter(map(self._place.get, genes, repeat(-1)), np.int64, len(genes))
         owners = np.repeat(np.arange(len(sets)), [members.count("\t") + 1 for members in sets.values()])
-        cells, shape = (owners[places >= 0], places[places >= 0]), (len(sets), len(self.background))
-        self.matched = int(np.count_nonzero(np.bincount(cells[1])))
+        owners, places = owners[places >= 0], places[places >= 0]
+        self.matched = int(np.count_nonzero(np.bincount(places)))
         self._refuse_if_unmatched(genes)
-        members = sparse.csr_array((np.ones(len(cells[0]), dtype=bool), cells), shape)
+        shape = len(sets), len(self.background)
+        members = sparse.csr_array((np.ones(len(places), dtype=bool), (owners, places)), shape)
         sizes = np.diff(members.indptr).astype(np.int64)
         self.sets_in_file, self.names, self.sizes = len(sets), list(compress(sets, sizes)), sizes[sizes > 0]
         self._members = members[sizes > 0].tocsc()
@@ -83,9 +85,8 @@ class Library:
         return [names[start:end] for start, end in pairwise(hits.indptr.tolist())]
 
     def _refuse_if_unmatched(self, in_sets: list[str]) -> None:
-        if self.matched and (
-            self.matched >= _LEAST_MATCHED * len(self.background) or self.matched >= _LEAST_MATCHED * len(set(in_sets))
-        ):
+        enough_of_ours = self.matched >= _LEAST_MATCHED * len(self.background)
+        if self.matched and (enough_of_ours or self.matched >= _LEAST_MATCHED * len(set(in_sets))):
             return
         theirs = in_sets[:3]
         remedy = (

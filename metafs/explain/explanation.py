@@ -1,74 +1,109 @@
-"""Loads the cohorts and puts the sections together. Nothing is written until all of them are made."""
+"""Loads the cohorts and puts the sections together. Nothing is written here."""
 
 from metafs.api import Bools
-from metafs.cli.arguments import items
 from metafs.data import Dataset
 from metafs.data.followup import read_followup
+from metafs.data.names import ABSENT, positions
 from metafs.errors import MetafsError
 from metafs.explain import neighbour_sections, survival_section
 from metafs.explain.cohort import Cohort
-from metafs.explain.expression_section import confirmation, expression
+from metafs.explain.confirmation_section import confirmation, skipped_confirmation
+from metafs.explain.expression_section import Contrasts, expression
 from metafs.explain.keys import Request
 from metafs.explain.overlap import in_selection
+from metafs.explain.remarks import skipped
+from metafs.explain.scores import panel_scores
 from metafs.explain.subject import Subject, with_excluded
-from metafs.report.blocks import Section, Table, Text
-from metafs.results.predict.matching import ABSENT, positions
+from metafs.report.blocks import Section, Table
+from metafs.text import items
 
 
 def explain(subject: Subject, request: Request) -> list[Section]:
-    keys, panel = request.keys, subject.panel
+    keys = request.keys
     data = subject.load([])
     if clinical := _taken_for_genes(data, request):
         data = subject.load(clinical)
-    selection = data if panel is None or subject.of_run else None
-    chosen_on = in_selection(data, selection, panel)
-    if chosen_on.all():
-        selection = data
-    first = Cohort.of(data, subject.genes, panel.preprocess if panel and subject.of_run else None)
-    sources = neighbour_sections.libraries(first, items(keys.gmt or ""))
+    selection = _selection(subject, data)
+    first = Cohort.of(data, subject.genes)
+    # What may fail comes before what takes time.
+    libraries = neighbour_sections.libraries(first, items(keys.gmt or ""))
     survival = _survival(subject, request, first, selection)
-    caveat = _caveat(subject, chosen_on, "these p-values and fold changes")
-    if subject.checksum not in (None, data.checksum):
-        caveat = f"{caveat} The data has changed since the run."
-    by_class, contrasts = expression(first, caveat, keys.positive)
-    second = reused = None
-    if keys.confirm:
-        second = Cohort.of(subject.load_other(keys.confirm, request.confirm), first.asked)
-        reused = in_selection(second.data, selection, panel) | in_selection(second.data, data, None)
+    caveats = _caveats(subject, _chosen_on(subject, data, selection), "these p-values and fold changes")
+    if not clinical and subject.has_changed(data):
+        caveats.append("The data, or the way that it is read, has changed since the run.")
+    by_class, contrasts = expression(first, caveats, keys.positive or _runs_positive(subject, data))
+    confirmed = _confirmation(subject, request, first, selection, contrasts)
     neighbours = neighbour_sections.coexpression(first, keys.top, keys.correlation == "absolute")
-    enriched = neighbour_sections.enrichment(first, neighbours, sources)
-    sections = [by_class, confirmation(second, reused, contrasts), survival, neighbours.section, enriched]
-    for block in (block for section in sections for block in section.blocks):
-        if isinstance(block, Table):
-            _drop_empty_symbols(block)
+    enriched = neighbour_sections.enrichment(first, neighbours, libraries)
+    sections = [by_class, confirmed, survival, neighbours.section, enriched]
+    for section in sections:
+        for block in section.blocks:
+            if isinstance(block, Table):
+                _drop_empty_symbols(block)
     return sections
 
 
-def _drop_empty_symbols(table: Table) -> None:
-    kept = [i for i, name in enumerate(table.columns) if "symbol" not in name or any(row[i] for row in table.rows)]
-    table.columns, table.rows = [table.columns[i] for i in kept], [[row[i] for i in kept] for row in table.rows]
+def _selection(subject: Subject, data: Dataset) -> Dataset | None:
+    """The data that the genes were chosen on, if it is at hand. A list is taken to come from its first cohort."""
+    if subject.result is None or subject.is_runs_source or _chosen_on(subject, data, None).all():
+        return data
+    return None
+
+
+def _chosen_on(subject: Subject, data: Dataset, selection: Dataset | None) -> Bools:
+    if subject.is_runs_data(data):
+        selection = data
+    return in_selection(data, selection, None if subject.result is None else subject.result.panel)
+
+
+def _runs_positive(subject: Subject, data: Dataset) -> str | None:
+    positive = None if subject.result is None else subject.result.dataset.positive
+    return positive if positive in data.y.tolist() else None
+
+
+def _confirmation(
+    subject: Subject, request: Request, first: Cohort, selection: Dataset | None, contrasts: Contrasts | None
+) -> Section:
+    if request.keys.confirm is None:
+        return skipped_confirmation("a second cohort of the same classes with confirm=FILE")
+    if contrasts is None:
+        return skipped_confirmation("the first one's classes")
+    second = Cohort.of(subject.load_other(request.keys.confirm, request.confirm), first.asked)
+    reused = _chosen_on(subject, second.data, selection) | in_selection(second.data, first.data, None)
+    return confirmation(second, reused, contrasts)
 
 
 def _survival(subject: Subject, request: Request, first: Cohort, selection: Dataset | None) -> Section:
-    keys, options, cohort = request.keys, request.survival, first
-    if keys.survival or options:
-        source = keys.survival or subject.source
-        options = options if keys.survival else subject.options | options
-        data = subject.load_other(source, options)
-        if clinical := _taken_for_genes(data, request):
-            data = subject.load_other(source, with_excluded(options, clinical))
-        cohort = Cohort.of(data, first.asked)
-    caveat = _caveat(subject, in_selection(cohort.data, selection, subject.panel), "these curves and p-values")
+    keys = request.keys
+    cohort = _survival_cohort(subject, request, first)
+    chosen_on = _chosen_on(subject, cohort.data, selection)
     try:
         followup = read_followup(
             cohort.data.annotations, items(keys.time or ""), keys.event, items(keys.event_value or "")
         )
-        return survival_section.survival(cohort, followup, subject.panel, caveat)
+        scores = panel_scores(cohort, subject.result, chosen_on)
+        figures = "these curves and p-values" if subject.result is None else "the single genes' curves and p-values"
+        caveats = _caveats(subject, chosen_on, figures)
+        return survival_section.survival(cohort, followup, scores, caveats)
     except MetafsError as error:
-        if cohort is not first or keys.time or keys.event or keys.event_value:
+        was_asked_for = cohort is not first or keys.time or keys.event or keys.event_value
+        if was_asked_for:
             raise MetafsError(f"{cohort.data.name}: {error}") from None
-        line = f"Skipped for {cohort.data.name}. {error} Or supply another cohort with survival=FILE."
-        return Section(survival_section.TITLE, [Text(line)])
+        advice = f"{error} Or supply another cohort with survival=FILE."
+        return skipped(survival_section.TITLE, f" for {cohort.data.name}. {advice}")
+
+
+def _survival_cohort(subject: Subject, request: Request, first: Cohort) -> Cohort:
+    if request.keys.survival:
+        source, options = request.keys.survival, request.survival
+    elif request.survival:
+        source, options = subject.source, subject.options | request.survival
+    else:
+        return first
+    data = subject.load_other(source, options)
+    if clinical := _taken_for_genes(data, request):
+        data = subject.load_other(source, with_excluded(options, clinical))
+    return Cohort.of(data, first.asked)
 
 
 def _taken_for_genes(data: Dataset, request: Request) -> list[str]:
@@ -78,10 +113,16 @@ def _taken_for_genes(data: Dataset, request: Request) -> list[str]:
     return [str(data.genes[place]) for place in positions(named, data.genes.tolist()) if place != ABSENT]
 
 
-def _caveat(subject: Subject, chosen_on: Bools, figures: str) -> str | None:
+def _caveats(subject: Subject, chosen_on: Bools, figures: str) -> list[str]:
     if not chosen_on.any():
-        return None
+        return []
     where = "in this very cohort" if chosen_on.all() else f"on {chosen_on.sum():,} of these {len(chosen_on):,} samples"
-    if subject.panel is None:
-        return f"If the genes were chosen {where}, {figures} are descriptive, and evidence takes a second cohort."
-    return f"The genes were chosen {where}, so {figures} are descriptive. Evidence takes a second cohort."
+    if subject.result is None:
+        return [f"If the genes were chosen {where}, {figures} are descriptive, and evidence takes a second cohort."]
+    return [f"The genes were chosen {where}, so {figures} are descriptive. Evidence takes a second cohort."]
+
+
+def _drop_empty_symbols(table: Table) -> None:
+    kept = [i for i, name in enumerate(table.columns) if "symbol" not in name or any(row[i] for row in table.rows)]
+    table.columns = [table.columns[i] for i in kept]
+    table.rows = [[row[i] for i in kept] for row in table.rows]

@@ -1,166 +1,110 @@
-"""The report's sections on expression by class, and on its confirmation in a second cohort."""
+"""The report's section on expression by class."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
 from metafs.data.messages import listing
-from metafs.errors import MetafsError, unknown
+from metafs.data.names import find
 from metafs.explain import plots
 from metafs.explain.cohort import Cohort
-from metafs.explain.differential import Differences, adjusted, differences
+from metafs.explain.differential import SIGNIFICANT, Differences, adjusted, differences
+from metafs.explain.remarks import cautions, reading_remarks, skipped
 from metafs.report.blocks import Block, Section, Table, Text
-from metafs.results.predict.matching import ABSENT, positions
-from metafs.results.predict.performance import healthy_class, usual_positive
+from metafs.task.classes import positive_class
 
-_EXPRESSION, _CONFIRMATION = "Expression by class", "Confirmation in a second cohort"
-_CHANGE = "log2 fold change"
+_TITLE = "Expression by class"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    code: int  # of a class
+    change: float  # from the other classes
 
 
 @dataclass(frozen=True)
 class Contrasts:
-    """What the first cohort showed: for each gene, a class and its change from the others."""
+    """What the first cohort showed."""
 
     classes: list[str]
-    by_gene: dict[str, tuple[int, float]]
+    by_gene: dict[str, Contrast]
+    change_name: str
 
     def name(self, code: int) -> str:
         return f"{self.classes[code]} vs {self.classes[1 - code] if len(self.classes) == 2 else 'the rest'}"
 
 
-def expression(cohort: Cohort, caveat: str | None, positive: str | None) -> tuple[Section, Contrasts | None]:
-    labelled = cohort.data.y != ""
-    names, y = np.unique(cohort.data.y[labelled], return_inverse=True)
+def expression(cohort: Cohort, caveats: list[str], positive: str | None) -> tuple[Section, Contrasts | None]:
+    data = cohort.data
+    rows, remarks = testable_samples(cohort, data.y != "")
+    names, y = np.unique(data.y[rows], return_inverse=True)
     classes = names.tolist()
     if len(classes) < 2:
-        line = f"Skipped: supply two or more classes for {cohort.data.name} with label=COLUMN or samples=SHEET."
-        return Section(_EXPRESSION, [Text(line), *reading_remarks(cohort)]), None
-    found = _test(cohort, labelled, y)
-    changes, p, q = found.changes[:, cohort.columns], found.p[cohort.columns], adjusted(found.p)[cohort.columns]
-    if positive is not None:
-        codes = np.repeat(positions([positive], classes), len(p))
-        if codes[0] == ABSENT:
-            raise unknown("class", positive, classes)
-    elif len(classes) == 2:
-        codes = np.full(len(p), usual_positive(classes))
-    else:
-        codes = np.nan_to_num(np.abs(changes)).argmax(axis=0)
-    change = changes[codes, np.arange(len(p))]
-    contrasts = Contrasts(classes, {gene.identifier: (codes[i], change[i]) for i, gene in enumerate(cohort.genes)})
-    tested, titles = np.sum(~np.isnan(found.p)), [gene.title for gene in cohort.genes]
-    table = Table(
+        why = f": supply two or more classes for {data.name} with label=COLUMN or samples=SHEET."
+        return skipped(_TITLE, why, *cautions(remarks), *reading_remarks(cohort)), None
+    found = differences_in(cohort, rows, y)
+    changes = found.changes[:, cohort.columns]
+    codes = _classes_shown(changes, classes, positive)
+    by_gene = {gene.identifier: Contrast(codes[i], changes[codes[i], i]) for i, gene in enumerate(cohort.genes)}
+    contrasts = Contrasts(classes, by_gene, cohort.change_name)
+    q = adjusted(found.p)
+    finding = (
+        f"{np.sum(q[cohort.columns] < SIGNIFICANT)} of {len(cohort.genes)} genes differ between the classes of "
+        f"{data.name} at an adjusted p below {SIGNIFICANT} ({found.test})."
+    )
+    if data.label:
+        finding += f" The classes come from '{data.label}'."
+    values = cohort.panel_values[rows]
+    blocks: list[Block] = [
+        Text(finding, "finding"),
+        *cautions(caveats + remarks),
+        *reading_remarks(cohort),
+        _table(cohort, contrasts, found, q),
+        plots.box_plots("expression box plots", cohort.titles, values, y, classes, cohort.value_name),
+        plots.heat_map(cohort.titles, values, y, classes),
+    ]
+    return Section(_TITLE, blocks), contrasts
+
+
+def testable_samples(cohort: Cohort, rows: Bools) -> tuple[Bools, list[str]]:
+    """The rows without the classes of one sample or one group, which have no spread, and a remark on those."""
+    data = cohort.data
+    units = data.samples if data.groups is None else data.groups
+    lone = [name for name in np.unique(data.y[rows]).tolist() if len(set(units[rows & (data.y == name)])) == 1]
+    if not lone:
+        return rows, []
+    unit = "sample" if data.groups is None else "sample or one group"
+    return rows & ~np.isin(data.y, lone), [f"A class of one {unit} cannot be tested, and is left out: {listing(lone)}."]
+
+
+def differences_in(cohort: Cohort, rows: Bools, y: Ints) -> Differences:
+    groups, batches = (None if codes is None else codes[rows] for codes in (cohort.data.groups, None))
+    return differences(cohort.values if rows.all() else cohort.values[rows], y, groups, batches)
+
+
+def _classes_shown(changes: Floats, classes: list[str], positive: str | None) -> Ints:
+    """For each gene, the positive class or, where there is none, the class that is farthest from the rest."""
+    code = positive_class(classes) if positive is None else classes.index(find(positive, classes, "class"))
+    if code is None:
+        return np.nan_to_num(np.abs(changes)).argmax(axis=0)
+    return np.full(changes.shape[1], code)
+
+
+def _table(cohort: Cohort, contrasts: Contrasts, found: Differences, q: Floats) -> Table:
+    rows: list[list] = []
+    for gene, column in zip(cohort.genes, cohort.columns, strict=True):
+        contrast, p = contrasts.by_gene[gene.identifier], found.p[column]
+        rank = None if np.isnan(p) else int(np.sum(found.p < p)) + 1
+        rows.append([gene.identifier, gene.symbol, contrasts.name(contrast.code), contrast.change, p, q[column], rank])
+    return Table(
         "expression",
         "Differences between classes",
-        ["gene", "symbol", "contrast", _CHANGE, "p", "adjusted p", "rank by p"],
-        [
-            [gene.identifier, gene.symbol, contrasts.name(codes[i]), change[i], p[i], q[i], _rank(p[i], found.p)]
-            for i, gene in enumerate(cohort.genes)
-        ],
-        f"Test: {found.test}. Benjamini-Hochberg values and ranks are over all {tested:,} testable genes. "
+        ["gene", "symbol", "contrast", cohort.change_name, "p", "adjusted p", "rank by p"],
+        rows,
+        f"Test: {found.test}. Benjamini-Hochberg values and ranks are over all {np.sum(~np.isnan(found.p)):,} "
+        f"testable genes, of which {np.sum(q < SIGNIFICANT):,} have an adjusted p below {SIGNIFICANT}. "
         f"Values are {cohort.units}.",
-        {_CHANGE: "+.2f", "p": ".2g", "adjusted p": ".2g"},
+        {cohort.change_name: "+.2f", "p": ".2g", "adjusted p": ".2g"},
         plots.MOST_DRAWN,
     )
-    finding = (
-        f"{np.sum(q < 0.05)} of {len(q)} genes differ between the classes of {cohort.data.name} at an adjusted "
-        f"p below 0.05 ({found.test})."
-    )
-    if cohort.data.label:
-        finding += f" The classes come from '{cohort.data.label}'."
-    values = cohort.panel_values[labelled]
-    blocks: list[Block] = [
-        Text(finding, "finding"),
-        *([Text(caveat, "caution")] if caveat else []),
-        *reading_remarks(cohort),
-        table,
-        plots.box_plots("expression box plots", titles, values, y, classes),
-        plots.heat_map(titles, values, y, classes),
-    ]
-    return Section(_EXPRESSION, blocks), contrasts
-
-
-def confirmation(cohort: Cohort | None, reused: Bools | None, contrasts: Contrasts | None) -> Section:
-    if cohort is None or reused is None or contrasts is None:
-        need = "a second cohort of the same classes with confirm=FILE" if cohort is None else "the first one's classes"
-        return Section(_CONFIRMATION, [Text(f"Skipped: supply {need}.")])
-    name = cohort.data.name
-    if reused.all():
-        raise MetafsError(f"confirm={name} holds only samples that the genes were chosen on, so it confirms nothing.")
-    codes, remarks = _class_codes(cohort, contrasts.classes)
-    rows = (codes != ABSENT) & ~reused
-    present, y = np.unique(codes[rows], return_inverse=True)
-    if len(present) < 2:
-        raise MetafsError(
-            f"{name} needs new samples of two or more of the classes {listing(contrasts.classes)}; its labels are "
-            f"{listing(sorted(set(cohort.data.y.tolist()) - {''}), 8) or 'absent'}. confirm.label= names their column."
-        )
-    if reused.any():
-        remarks.append(f"{reused.sum():,} sample(s) that took part in choosing the genes are left out.")
-    found = _test(cohort, rows, y)
-    changes = np.full((len(contrasts.classes), len(cohort.genes)), np.nan)
-    changes[present] = found.changes[:, cohort.columns]
-    p, over_all = found.p[cohort.columns], adjusted(found.p)[cohort.columns]
-    lines: list[list[Any]] = []
-    for gene, here, *tests in zip(cohort.genes, changes.T, p, adjusted(p), over_all, strict=True):
-        code, before = contrasts.by_gene.get(gene.identifier, (0, np.nan))
-        confirmed = bool(before * here[code] > 0 and tests[1] < 0.05)
-        lines.append([gene.identifier, gene.symbol, contrasts.name(code), before, here[code], *tests, confirmed])
-    figures = dict.fromkeys(("first cohort", _CHANGE), "+.2f")
-    figures |= dict.fromkeys(("p", "adjusted p", "adjusted over all genes"), ".2g")
-    caption = (
-        f"Test: {found.test}. A gene is confirmed if it changes in the same direction, with p below 0.05 after "
-        f"Benjamini-Hochberg adjustment over these genes. Values are {cohort.units}."
-    )
-    columns = ["gene", "symbol", "contrast", *figures, "confirmed"]
-    finding = (
-        f"{sum(line[-1] for line in lines)} of {len(lines)} genes are confirmed in {rows.sum():,} samples of {name}."
-    )
-    titles, classes = [gene.title for gene in cohort.genes], [contrasts.classes[code] for code in present]
-    blocks: list[Block] = [
-        Text(finding, "finding"),
-        *(Text(remark, "caution") for remark in remarks),
-        *reading_remarks(cohort),
-        Table("confirmation", f"The same contrasts in {name}", columns, lines, caption, figures, plots.MOST_DRAWN),
-        plots.box_plots("confirmation box plots", titles, cohort.panel_values[rows], y, classes),
-    ]
-    return Section(_CONFIRMATION, blocks)
-
-
-def reading_remarks(cohort: Cohort) -> list[Text]:
-    names = [gene.title for gene in cohort.absent]
-    lines = [Text(f"Not measured in {cohort.data.name}: {listing(names, 50)}.", "caution")] if names else []
-    pairs = zip(cohort.genes, cohort.data.genes[cohort.columns].tolist(), strict=True)
-    probes = [f"{gene.title} by {name}" for gene, name in pairs if name not in (gene.identifier, gene.symbol)]
-    if probes:
-        lines.append(Text(f"Matched by name, taking the brightest of several probes: {listing(probes, 50)}."))
-    if cohort.data.notes:
-        lines.append(Text(f"Reading {cohort.data.name}: {' '.join(cohort.data.notes)}"))
-    return lines
-
-
-def _test(cohort: Cohort, rows: Bools, y: Ints) -> Differences:
-    groups = cohort.data.groups
-    return differences(
-        cohort.values if rows.all() else cohort.values[rows], y, None if groups is None else groups[rows]
-    )
-
-
-def _rank(p: float, every: Floats) -> int | None:
-    return None if np.isnan(p) else int(np.sum(every < p)) + 1
-
-
-def _class_codes(cohort: Cohort, classes: list[str]) -> tuple[Ints, list[str]]:
-    """Names are matched, except that two cohorts of one healthy and one other class may call them differently."""
-    labels = sorted(set(cohort.data.y.tolist()) - {""})
-    codes, remarks = positions(labels, classes), []
-    ours, theirs = healthy_class(classes), healthy_class(labels)
-    if ABSENT in codes and ours is not None and theirs is not None:
-        codes = np.array([0, 1] if ours == theirs else [1, 0])
-        pairs = (f"'{label}' is taken as '{classes[code]}'" for label, code in zip(labels, codes, strict=True))
-        remarks = [f"In {cohort.data.name}, {' and '.join(pairs)}."]
-    elif ABSENT in codes:
-        remarks = [f"Other classes are left out: {listing([n for n, c in zip(labels, codes, strict=True) if c < 0])}."]
-    code_of = dict(zip(labels, codes, strict=True))
-    return np.array([code_of.get(label, ABSENT) for label in cohort.data.y.tolist()]), remarks

@@ -1,12 +1,10 @@
-"""The keys of `metafs explain`."""
+"""What can be asked of an explanation."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from metafs.api import Field
 from metafs.api.plugin import Parameters
-from metafs.cli.arguments import read_keys
 from metafs.errors import MetafsError
 
 
@@ -31,14 +29,11 @@ class Keys(Parameters):
 @dataclass(frozen=True)
 class Request:
     keys: Keys
-    dataset: dict[str, Any]  # the data keys of each cohort
-    confirm: dict[str, Any]
-    survival: dict[str, Any]
+    # The data keys of each cohort.
+    dataset: dict[str, Any] = field(default_factory=dict)
+    confirm: dict[str, Any] = field(default_factory=dict)
+    survival: dict[str, Any] = field(default_factory=dict)
 
-    @classmethod
-    def from_values(cls, values: Mapping[str, Any]) -> Self:
-        keys, options = read_keys(values, Keys, "", "confirm.", "survival.")
-        request = cls(keys, *options)
-        if request.confirm and not keys.confirm:
+    def __post_init__(self) -> None:
+        if self.confirm and not self.keys.confirm:
             raise MetafsError("Keys that start with confirm. need the second cohort itself: confirm=FILE.")
-        return request

@@ -10,12 +10,15 @@ from metafs.api import Ints
 from metafs.explain import plots
 from metafs.explain.coexpression import closest, spearman
 from metafs.explain.cohort import Cohort
+from metafs.explain.differential import SIGNIFICANT
 from metafs.explain.enrichment import Enriched, Library
+from metafs.explain.remarks import skipped
 from metafs.report.blocks import Block, Figure, Section, Table, Text
 
 _ENRICHMENT = "Enrichment"
 _SETS_DRAWN, _LISTS_DRAWN = 25, 24
 _SETS_NAMED = 200
+_SET_COLUMNS = ["panel gene", "set", "overlap", "set size", "list size", "fold", "p", "adjusted p", "genes"]
 _ROWS_BEYOND_SIGNIFICANT = 5000  # shared among the lists
 
 
@@ -35,7 +38,8 @@ def coexpression(cohort: Cohort, top: int, absolute: bool) -> Neighbours:
     for gene, rho, near in zip(cohort.genes, correlations, lists, strict=True):
         rows += [[gene.identifier, gene.symbol, i + 1, identifiers[c], symbols[c], rho[c]] for i, c in enumerate(near)]
         best = ", ".join(symbols[column] or identifiers[column] for column in near[:6])
-        overview.append([gene.title, *(rho[near[[0, -1]]] if len(near) else (None, None)), best])
+        first_rho, last_rho = (rho[near[0]], rho[near[-1]]) if len(near) else (None, None)
+        overview.append([gene.title, first_rho, last_rho, best])
     which = "strongest Spearman correlation, of either sign," if absolute else "highest Spearman correlation"
     finding = (
         f"For each gene, the {max(map(len, lists)):,} of {len(identifiers):,} with the {which} "
@@ -67,18 +71,18 @@ def libraries(cohort: Cohort, paths: list[str]) -> list[Library]:
 
 def enrichment(cohort: Cohort, neighbours: Neighbours, sources: list[Library]) -> Section:
     if not sources:
-        return Section(_ENRICHMENT, [Text("Skipped: supply gene sets with gmt=FILE.")])
+        return skipped(_ENRICHMENT, ": supply gene sets with gmt=FILE.")
     measured, longest = int(cohort.varying.sum()), max(map(len, neighbours.columns))
     if longest > measured / 2:
-        line = (
-            f"Skipped: each list holds {longest} of the {measured} measured genes, so none can stand out from them. "
+        why = (
+            f": each list holds {longest} of the {measured} measured genes, so none can stand out from them. "
             f"Supply a genome-wide matrix with dataset=FILE, or shorter lists with top={max(measured // 4, 1)}."
         )
-        return Section(_ENRICHMENT, [Text(line)])
+        return skipped(_ENRICHMENT, why)
     # A gene's other probes follow it closely, and say nothing new.
     lists = [
-        {cohort.symbols[column] for column in near} - {cohort.symbols[own]}
-        for near, own in zip(neighbours.columns, cohort.columns, strict=True)
+        {cohort.symbols[column] for column in near} - {cohort.symbols[own], gene.symbol}
+        for near, own, gene in zip(neighbours.columns, cohort.columns, cohort.genes, strict=True)
     ]
     named = sum(bool(symbol) and varies for symbol, varies in zip(cohort.symbols, cohort.varying, strict=True))
     method = (
@@ -94,25 +98,25 @@ def _library_blocks(cohort: Cohort, library: Library, results: list[Enriched]) -
     rows, total = [], len(library.background)
     for gene, found in zip(cohort.genes, results, strict=True):
         shared = library.shared(found)
-        kept = max(int(np.sum(found.q < 0.05)), _ROWS_BEYOND_SIGNIFICANT // len(results))
+        kept = max(int(np.sum(found.q < SIGNIFICANT)), _ROWS_BEYOND_SIGNIFICANT // len(results))
         for number in np.argsort(found.p, kind="stable")[:kept]:
             if overlap := found.overlap[number]:
                 size, listed = library.sizes[number], len(found.listed)
                 figures = [overlap, size, listed, overlap * total / (size * listed), found.p[number], found.q[number]]
                 rows.append([gene.title, library.names[number], *figures, " ".join(shared[number])])
-    rows.sort(key=lambda row: row[6])
+    rows.sort(key=lambda row: row[_SET_COLUMNS.index("p")])
     q = np.array([found.q for found in results]).T
     finding = (
         f"{library.matched:,} of the {total:,} measured symbols are in {library.name}, and {len(library.names):,} of "
-        f"its {library.sets_in_file:,} sets hold one. {np.sum(q.min(axis=1) < 0.05):,} set(s) are enriched in at "
-        "least one list, at an adjusted p below 0.05."
+        f"its {library.sets_in_file:,} sets hold one. {np.sum(q.min(axis=1) < SIGNIFICANT):,} set(s) are enriched in "
+        f"at least one list, at an adjusted p below {SIGNIFICANT}."
     )
     if not rows:
         return [Text(finding, "finding")]
     table = Table(
         f"enrichment {library.name}",
         "Sets by p-value",
-        ["panel gene", "set", "overlap", "set size", "list size", "fold", "p", "adjusted p", "genes"],
+        _SET_COLUMNS,
         rows,
         f"Sizes count measured symbols. Benjamini-Hochberg adjustment is over all {len(library.names):,} sets, for "
         f"each list. The CSV has each list's best {_ROWS_BEYOND_SIGNIFICANT // len(results):,} overlapping sets and "
@@ -120,7 +124,7 @@ def _library_blocks(cohort: Cohort, library: Library, results: list[Enriched]) -
         {"fold": ".1f", "p": ".2g", "adjusted p": ".2g"},
         10,
     )
-    enriched = [_enriched_sets(library.name, rows)] if (q < 0.05).any() else []
+    enriched = [_enriched_sets(library.name, rows)] if (q < SIGNIFICANT).any() else []
     return [Text(finding, "finding"), _dot_plot(cohort, library, results), *enriched, table]
 
 
@@ -128,7 +132,7 @@ def _enriched_sets(library: str, rows: list[list]) -> Table:
     """Each set once. `rows` are the pairs of a list and a set, by p-value."""
     genes, best = defaultdict(list), defaultdict(list)
     for gene, name, *_, q, _shared in rows:
-        if q < 0.05:
+        if q < SIGNIFICANT:
             genes[name].append(gene)
             best[name].append(q)
     found: list = sorted(([name, min(best[name]), ", ".join(genes[name])] for name in genes), key=lambda row: row[1])
@@ -140,7 +144,7 @@ def _dot_plot(cohort: Cohort, library: Library, results: list[Enriched]) -> Figu
     """The enriched sets or, where there is none, the nearest."""
     p, q, overlap = (np.array([getattr(found, key) for found in results]).T for key in ("p", "q", "overlap"))
     lists = np.sort(np.argsort(p.min(axis=0), kind="stable")[:_LISTS_DRAWN])
-    title, eligible = f"Enriched sets of {library.name}", (q[:, lists] < 0.05).any(axis=1)
+    title, eligible = f"Enriched sets of {library.name}", (q[:, lists] < SIGNIFICANT).any(axis=1)
     if not eligible.any():
         title, eligible = f"Best sets of {library.name}, none of them enriched", overlap[:, lists].any(axis=1)
     # Every list shows its best set before any shows its second.

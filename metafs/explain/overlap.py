@@ -1,55 +1,51 @@
 """Which samples of a cohort took part in choosing the genes."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
-from metafs.api import Bools
+from metafs.api import Bools, Floats
 from metafs.data import Dataset
+from metafs.data.barcodes import tcga_patient
+from metafs.data.names import ABSENT, positions
+from metafs.explain import interim
 from metafs.results.panel import Panel
-from metafs.results.predict.matching import ABSENT, Matched, positions, trained_on
 
-_NUMBERED = re.compile(r"(sample|subj|subject|patient|case|row|id|[a-z]{1,2})?[ _.-]?\d{1,4}", re.IGNORECASE)
-_TCGA_PATIENT = re.compile(r"TCGA[-.]\w\w[-.]\w{4}", re.IGNORECASE)
+_RUNNING_NUMBER = re.compile(r"(sample|subj|subject|patient|case|row|id|[a-z]{1,2})?[ _.-]?\d{1,4}", re.IGNORECASE)
+_GENES_COMPARED = 100
 
 
 def in_selection(cohort: Dataset, selection: Dataset | None, panel: Panel | None) -> Bools:
-    """By equal values, or by a sample or patient name that is more than a running number."""
+    """By their values, or by a sample or patient name that is more than a running number."""
     found = np.zeros(len(cohort.samples), dtype=bool)
-    names = list(panel.samples) if panel else []
+    names = []
     if selection is not None:
         if cohort is selection or (cohort.cohort and cohort.cohort == selection.cohort):
             return ~found
         names += [*selection.samples, *(() if selection.groups is None else selection.groups)]
         found |= _equal_rows(cohort, selection)
-    if panel:
-        places = positions(panel.needs, cohort.genes.tolist())
-        if (places != ABSENT).all():
-            values = Matched(cohort.X[:, places], panel.needs).levels(panel.preprocess, panel.genes)
-            found |= trained_on(panel, values, cohort.samples.tolist())
-    known = set(_people(names)) - {""}
+    if panel is not None:
+        names += panel.samples
+        found |= interim.trained_on(panel, cohort)
+    known = set(map(_person, names)) - {""}
     for column in (cohort.samples, cohort.groups):
         if column is not None:
-            found |= [person in known for person in _people(column)]
+            found |= [_person(name) in known for name in column]
     return found
 
 
-def _people(names: Iterable[str]) -> list[str]:
-    barcodes = ((name, _TCGA_PATIENT.match(name)) for name in names)
-    return [
-        barcode[0].upper().replace(".", "-") if barcode else "" if _NUMBERED.fullmatch(name) else name
-        for name, barcode in barcodes
-    ]
+def _person(name: str) -> str:
+    return "" if _RUNNING_NUMBER.fullmatch(name) else tcga_patient(name) or name
 
 
 def _equal_rows(cohort: Dataset, selection: Dataset) -> Bools:
     places = positions(selection.genes.tolist(), cohort.genes.tolist())
     shared = np.flatnonzero(places != ABSENT)
-    shared = shared[:: max(len(shared) // 100, 1)]
+    shared = shared[:: max(len(shared) // _GENES_COMPARED, 1)]
+    known = set(_fingerprints(selection.X[:, shared])) - {b""}
+    return np.array([row in known for row in _fingerprints(cohort.X[:, places[shared]])])
 
-    def fingerprints(X: np.ndarray) -> list[bytes]:
-        return [row.tobytes() if len(np.unique(row)) >= 3 else b"" for row in np.nan_to_num(X).astype(np.float32)]
 
-    known = set(fingerprints(selection.X[:, shared])) - {b""}
-    return np.array([row in known for row in fingerprints(cohort.X[:, places[shared]])])
+def _fingerprints(X: Floats) -> list[bytes]:
+    """Empty for a row of so few distinct values that another sample could share them."""
+    return [row.tobytes() if len(np.unique(row)) >= 3 else b"" for row in np.nan_to_num(X).astype(np.float32)]

@@ -8,12 +8,12 @@ from matplotlib.lines import Line2D
 from scipy.cluster.hierarchy import dendrogram, linkage
 
 from metafs.api import Floats, Ints
+from metafs.explain.moments import z_scores
 from metafs.explain.survival import Association
 from metafs.report.blocks import Figure
 from metafs.report.plots import survival
 from metafs.report.plots.survival import MOST_PLOTS
 from metafs.report.style import FULL, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, marker, shorten
-from metafs.results.predict.profile import z_scores
 
 MOST_DRAWN = 60
 _MOST_SAMPLES = 1000
@@ -31,11 +31,14 @@ def _values_by_sample(titles: list[str], values: Floats, y: Ints, classes: list[
     return [["class", *titles], *([classes[code], *row] for code, row in zip(y, values.tolist(), strict=True))]
 
 
-def box_plots(
-    name: str, titles: list[str], values: Floats, y: Ints, classes: list[str], unit: str = "log2 expression"
-) -> Figure:
-    count, across = min(len(titles), MOST_DRAWN), 6 if len(classes) < 3 else 4 if len(classes) < 7 else 3
+def _boxes_across(classes: int) -> int:
+    if classes == 2:
+        return 6
+    return 4 if classes < 7 else 3
 
+
+def box_plots(name: str, titles: list[str], values: Floats, y: Ints, classes: list[str], unit: str) -> Figure:
+    count, across = min(len(titles), MOST_DRAWN), _boxes_across(len(classes))
     area = np.clip(1500 / len(y), 3, 16)
 
     def draw(canvas: Canvas) -> None:
@@ -53,13 +56,10 @@ def box_plots(
         labels = [f"{shorten(label)} ({np.sum(y == code)})" for code, label in enumerate(classes)]
         canvas.legend(keys, labels, loc="outside upper center", ncols=min(len(classes), 5))
 
-    caption = "A box spans the quartiles, and a dot is a sample. The classes stand in the order of the key." + _drawn(
-        len(titles)
-    )
-    size, data = (
-        (FULL, 0.5 + 2.0 * math.ceil(count / across)),
-        _values_by_sample(titles[:count], values[:, :count], y, classes),
-    )
+    caption = "A box spans the quartiles, and a dot is a sample. The classes stand in the order of the key."
+    caption += _drawn(len(titles))
+    size = FULL, 0.5 + 2.0 * math.ceil(count / across)
+    data = _values_by_sample(titles[:count], values[:, :count], y, classes)
     return figure(name, "Expression by class", draw, caption, size, data)
 
 
@@ -99,11 +99,15 @@ def _tree(axes: Any, points: Floats, side: str) -> list[int]:
     if len(points) < 2:
         return [0]
     tree = dendrogram(linkage(points, "ward"), no_plot=True)
-    along, depth = (
-        np.column_stack([tree[key], np.full(len(points) - 1, np.nan)]).ravel() for key in ("icoord", "dcoord")
-    )
-    axes.plot(*((along, depth) if side == "top" else (-depth, along)), color=MUTED, linewidth=0.7)
-    axes.set(**{"xlim" if side == "top" else "ylim": (0, 10 * len(points))})
+    pen_up = np.full(len(points) - 1, np.nan)
+    along = np.column_stack([tree["icoord"], pen_up]).ravel()
+    depth = np.column_stack([tree["dcoord"], pen_up]).ravel()
+    if side == "top":
+        axes.plot(along, depth, color=MUTED, linewidth=0.7)
+        axes.set_xlim(0, 10 * len(points))
+    else:
+        axes.plot(-depth, along, color=MUTED, linewidth=0.7)
+        axes.set_ylim(0, 10 * len(points))
     return list(tree["leaves"])
 
 

@@ -1,21 +1,22 @@
 """What is to be explained: a run's panel or a list of genes, and the data that goes with it."""
 
 import os
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from metafs.cli.arguments import DATA_KEYS, read_text
 from metafs.data import Dataset, load, load_cohort
+from metafs.data.keys import DataKeys, as_names
+from metafs.data.names import gene_names
 from metafs.errors import MetafsError
-from metafs.explain.cohort import Gene, first_symbol
+from metafs.explain.genes import Gene, listed_genes
 from metafs.explain.keys import Request
-from metafs.results.folder import read_result
-from metafs.results.panel import PANEL, Panel, one_run, read_panel
+from metafs.results.panel import PANEL, one_run
+from metafs.results.result import RESULT, Result
+from metafs.task.task import Task
+from metafs.text import is_file
 
 MOST_GENES = 2000
-_HEADINGS = re.compile(r"(gene|probe)?[ _.]?(s|id|name|symbol|list)?s?|identifier|panel", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -23,48 +24,61 @@ class Subject:
     genes: list[Gene]
     source: str
     options: dict[str, Any]  # the data keys of `source`
-    run: Path | None = None
-    panel: Panel | None = None
-    checksum: str | None = None  # of the run's data, where that is what `source` and `options` should give
-    of_run: bool = False  # whether `source` is the run's own
-    as_in_run: bool = False  # whether it also has the run's samples and classes
+    folder: Path | None = None
+    result: Result | None = None  # None for a list of genes
+    is_runs_source: bool = False
+    has_runs_classes: bool = False  # whether `source` is also read with the run's label and classes
 
     def load(self, exclude: list[str]) -> Dataset:
         options = with_excluded(self.options, exclude)
-        if self.of_run and os.path.isabs(self.source) and not os.path.exists(self.source):
+        if self.is_runs_source and os.path.isabs(self.source) and not os.path.exists(self.source):
             raise MetafsError(f"The run's data, {self.source}, is gone; if it has moved, give dataset=FILE.")
-        if self.as_in_run:
+        if self.has_runs_classes:
             return load(self.source, **options).for_search()
         return self.load_other(self.source, options)
 
     def load_other(self, source: str, options: dict[str, Any]) -> Dataset:
-        names = [name for gene in self.genes for name in (gene.identifier, gene.symbol) if name]
-        data = load_cohort(source, genes=names, **options)
-        if "classes" not in options:
-            return data
-        rows = data.y != ""
-        columns = {
-            key: value[rows] for key in ("X", "y", "samples", "groups") if (value := getattr(data, key)) is not None
-        }
-        return replace(data, annotations=data.annotations.loc[rows], **columns)
+        names = [name for gene in self.genes if not gene.may_be_heading for name in (gene.identifier, gene.symbol)]
+        data = load_cohort(source, genes=filter(None, names), **options)
+        return _labelled_samples(data) if "classes" in options else data
+
+    def is_runs_data(self, data: Dataset) -> bool:
+        """Whether this is the file that the run read, wherever it now lies."""
+        if self.result is None:
+            return False
+        if self.result.dataset.file_digest and data.file_digest:
+            return self.result.dataset.file_digest == data.file_digest
+        return self.result.dataset.checksum == data.checksum
+
+    def has_changed(self, data: Dataset) -> bool:
+        """Whether the run's own source, read with the run's own keys, now gives other data."""
+        if self.result is None or not self.is_runs_source or self.options != _data_keys(self.result):
+            return False
+        return not self.is_runs_data(data) and self.result.dataset.checksum != Task.of(data).checksum
+
+
+def _labelled_samples(data: Dataset) -> Dataset:
+    rows = data.y != ""
+    groups = None if data.groups is None else data.groups[rows]
+    annotations = data.annotations.loc[rows]
+    return replace(
+        data, X=data.X[rows], y=data.y[rows], samples=data.samples[rows], groups=groups, annotations=annotations
+    )
 
 
 def with_excluded(options: dict[str, Any], columns: list[str]) -> dict[str, Any]:
-    before = options.get("exclude") or []
-    before = before if isinstance(before, list) else str(before).split(",")
-    return {**options, "exclude": [*before, *columns]} if columns else options
+    return {**options, "exclude": [*as_names(options.get("exclude")), *columns]} if columns else options
 
 
 def find_subject(target: str, request: Request) -> Subject:
-    path, keys = Path(os.path.expanduser(target)), request.keys
-    if os.path.isdir(path) or path.name in (PANEL, "result.json"):
-        subject = _of_run(one_run(path if path.is_dir() else path.parent), request)
+    """`target` is a run's folder, or a list of genes."""
+    path = Path(os.path.expanduser(target))
+    if os.path.isdir(path):
+        subject = _of_run(one_run(path), request)
+    elif path.name in (PANEL, RESULT):
+        subject = _of_run(one_run(path.parent), request)
     else:
-        genes = _gene_list(target)
-        if keys.dataset is None and keys.survival is None:
-            raise MetafsError(f"'{target}' is not a run's folder. As a gene list it needs the data: dataset=FILE.")
-        source = keys.dataset or keys.survival
-        subject = Subject(genes, str(source), request.dataset if keys.dataset else request.dataset | request.survival)
+        subject = _of_list(target, request)
     if len(subject.genes) > MOST_GENES:
         raise MetafsError(
             f"{len(subject.genes):,} genes are too many to explain one by one; the limit is {MOST_GENES:,}."
@@ -72,32 +86,34 @@ def find_subject(target: str, request: Request) -> Subject:
     return subject
 
 
-def _of_run(run: Path, request: Request) -> Subject:
-    panel, result, keys, given = read_panel(run / PANEL), read_result(run), request.keys, request.dataset
-    genes = [Gene(name, first_symbol(symbol)) for name, symbol in zip(panel.genes, panel.symbols, strict=True)]
-    config = result["config"]
-    source = keys.dataset or str(config["dataset"])
-    moved = Path(source).name == Path(str(config["dataset"])).name
-    options = {key: config[key] for key in DATA_KEYS if moved and config.get(key) is not None} | given
-    checksum = None if given or keys.dataset else result["dataset"]["checksum"]
-    of_run = keys.dataset is None
-    return Subject(
-        genes, source, options, run, panel, checksum, of_run, of_run and not {"classes", "label"} & set(given)
-    )
-
-
-def _gene_list(target: str) -> list[Gene]:
-    """Names joined by commas, or a file of them: all on one line, or the first of each line."""
-    if os.path.isfile(os.path.expanduser(target)):
-        lines = [line for line in read_text(target).splitlines() if line.strip(" \t,;") and not line.startswith("#")]
-        rows = [re.split(r"[,;\t]", line) for line in lines]
-        names = [row[0] for row in rows] if len(rows) != 1 else rows[0] if len(rows[0]) > 1 else lines[0].split()
-    elif os.sep in target.replace("///", "") or target.endswith((".txt", ".csv", ".tsv")):
+def _of_list(target: str, request: Request) -> Subject:
+    if os.sep in target.replace("///", "") and not is_file(target):
         raise MetafsError(f"No such run folder or gene list: {target}")
-    else:
-        names = re.split(r"[,;\s]+", target.strip("[]"))
-    names = [name for raw in names if (name := raw.strip().strip("'\""))]
-    names = names[1:] if len(names) > 1 and _HEADINGS.fullmatch(names[0]) else names
-    if not names:
-        raise MetafsError(f"The gene list '{target}' is empty.")
-    return [Gene(name) for name in dict.fromkeys(names)]
+    genes, keys = listed_genes(target), request.keys
+    if keys.dataset:
+        return Subject(genes, keys.dataset, request.dataset)
+    if keys.survival:
+        return Subject(genes, keys.survival, request.dataset | request.survival)
+    raise MetafsError(f"'{target}' is not a run's folder. As a gene list it needs the data: dataset=FILE.")
+
+
+def _of_run(folder: Path, request: Request) -> Subject:
+    result = Result.load(folder)
+    panel = result.panel
+    symbols = gene_names([""] * len(panel.genes), panel.symbols)
+    genes = [Gene(identifier, symbol) for identifier, symbol in zip(panel.genes, symbols, strict=True)]
+    runs_source, other_source = result.config.get("dataset"), request.keys.dataset
+    if other_source is None and runs_source is None:
+        raise MetafsError("The run's data was not a file, so it must be given: dataset=FILE.")
+    if other_source is None:
+        has_runs_classes = request.dataset.keys().isdisjoint(["classes", "label"])
+        options = _data_keys(result) | request.dataset
+        return Subject(genes, str(runs_source), options, folder, result, True, has_runs_classes)
+    has_moved = Path(other_source).name == Path(str(runs_source)).name
+    options = _data_keys(result) | request.dataset if has_moved else request.dataset
+    return Subject(genes, other_source, options, folder, result)
+
+
+def _data_keys(result: Result) -> dict[str, Any]:
+    config = result.config
+    return {key: config[key] for key in DataKeys.fields() if key != "dataset" and config.get(key) is not None}

@@ -51,7 +51,7 @@ def table(name, folder="page/explain_files"):
 
 
 def test_a_run_gets_every_section_in_its_report(tmp_path, capsys):
-    keys = ["optimizer=none", "prefilter=snr", "prefilter.keep=3", "classifier=ridge", "validation=none"]
+    keys = ["optimizer=none", "prefilter=snr", "prefilter.keep=3", "classifier=ridge", "validation.folds=3"]
     run = [sys.executable, "-m", "metafs", "dataset=second.csv", "hydra.run.dir=run", *keys]
     subprocess.run(run, check=True, capture_output=True)
     survival = ["survival.classes=tumour", "event_value=2"]
@@ -59,7 +59,7 @@ def test_a_run_gets_every_section_in_its_report(tmp_path, capsys):
     printed, page = capsys.readouterr().out, (tmp_path / "run/report.html").read_text()
     assert "3 of 3 genes are confirmed" in printed
     assert printed.count("chosen in this very cohort") == 2
-    for title in ("Clustered heat map", "Kaplan-Meier curves", "Best sets of sets", "panel score for tumour"):
+    for title in ("Clustered heat map", "Kaplan-Meier curves", "Enriched sets of sets", "panel score for tumour"):
         assert title in page
     assert table("enrichment-sets", "run/report_files")["overlap"].tolist() == [11] * 3
 
@@ -146,7 +146,7 @@ def test_confirmation_leaves_out_shared_patients_and_needs_the_same_direction(ex
     both = pd.concat([cohort(0, "first").iloc[:10], new.assign(G1=20 - new["G1"])])
     both.replace({"label": {"tumour": "RCC", "normal": "control"}}).to_csv("both.csv")
     printed = explain("G0,G1,G50", "first, v2.csv", "confirm=both.csv")
-    assert "10 sample(s) that took part" in printed
+    assert "10 samples that took part" in printed
     assert "'RCC' is taken as 'tumour'" in printed
     assert table("confirmation")["confirmed"].tolist() == [True, False, False]
 

@@ -1,0 +1,33 @@
+"""Means, spreads and patterns of columns that may have gaps."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from metafs.api import Bools, Floats, Ints
+
+
+def known_mean(values: Floats) -> Floats:
+    """Each column's mean over its known values; NaN where it has none."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
+
+
+def z_scores(values: Floats) -> Floats:
+    centred = values - known_mean(values)
+    spread = np.sqrt(known_mean(centred**2))
+    return centred / np.where(spread > 1e-12, spread, np.inf)
+
+
+def varies(values: Floats) -> Bools:
+    return np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
+
+
+def by_known_rows(values: Floats) -> Iterator[tuple[Bools, Ints]]:
+    """Each set of columns that have values in the same rows, as those rows and those columns."""
+    known, alike = ~np.isnan(values), defaultdict(list)
+    for column, pattern in enumerate(np.packbits(known, axis=0).T):
+        alike[pattern.tobytes()].append(column)
+    for columns in alike.values():
+        yield known[:, columns[0]], np.array(columns)
