@@ -5,14 +5,17 @@ from pydantic import Field
 from metafs.api.arrays import Bools, Floats, Ints
 from metafs.api.auc import roc_area
 from metafs.api.classifier import UNSOLVED, Classifier, Scorer
+from metafs.api.cox import baseline_hazard, fit_cox, martingale_residuals, strata_of, survival_outcome
 from metafs.api.fitness import Candidates, Fitness
 from metafs.api.folds import Folds
 from metafs.api.hooks import hookimpl
 from metafs.api.optimizer import Optimizer, Outcome, SearchSpace
-from metafs.api.plugin import Plugin
+from metafs.api.pairs import Pairs
+from metafs.api.plugin import TARGETS, Plugin
 from metafs.api.prefilter import Prefilter
 
 __all__ = [
+    "TARGETS",
     "UNSOLVED",
     "Bools",
     "Candidates",
@@ -24,10 +27,16 @@ __all__ = [
     "Ints",
     "Optimizer",
     "Outcome",
+    "Pairs",
     "Plugin",
     "Prefilter",
     "Scorer",
     "SearchSpace",
+    "baseline_hazard",
+    "fit_cox",
     "hookimpl",
+    "martingale_residuals",
     "roc_area",
+    "strata_of",
+    "survival_outcome",
 ]

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from metafs.api.arrays import Bools, Floats, Ints
-from metafs.api.plugin import Plugin
+from metafs.api.plugin import TARGETS, Plugin
 
 _LEAST_COST = 1e-6
 
@@ -74,6 +74,7 @@ class Optimizer(Plugin, ABC):
     """Proposes subsets and learns from their fitness. Each search gets a fresh copy."""
 
     kind: ClassVar[str] = "optimizer"
+    targets: ClassVar[tuple[str, ...]] = TARGETS
     searches: ClassVar[bool] = True  # False: the method proposes one subset, whatever the budget
 
     @abstractmethod

@@ -9,6 +9,8 @@ from pydantic.fields import FieldInfo
 
 from metafs.errors import MetafsError, unknown
 
+TARGETS = ("classes", "continuous", "survival")
+
 _VALIDATION = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
@@ -46,3 +48,4 @@ class Plugin(Parameters):
 
     kind: ClassVar[str]
     name: ClassVar[str]
+    targets: ClassVar[tuple[str, ...]] = ("classes",)  # those of `TARGETS` that it serves

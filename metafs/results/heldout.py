@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_serializer, model_validator
 
 from metafs.task.measure import Measure
+from metafs.task.survival_curves import SurvivalCurves
 
 # What a panel may be compared with, on the same folds.
 RIVALS = {"top_k": "the filter's top genes"}
@@ -116,6 +117,13 @@ class Permutation(Stored):
     shuffled: list[float]  # the headline measure of each rerun
 
 
+class RandomGenes(Stored):
+    """Sets of random genes, as many as the panel has in each fold, fitted as the panel is."""
+
+    share: float  # of the sets that do at least as well
+    values: list[float]  # the headline measure of each
+
+
 class CohortFigures(Figures):
     samples: int
 
@@ -151,6 +159,8 @@ class HeldOut(Figures):
     compared_within_batches: int | None = None  # the samples that the figures rest on, where there are batches
     cohorts: dict[str, CohortFigures] = Field(default_factory=dict)
     calibration: Calibration | None = None
+    survival: SurvivalCurves | None = None
+    random_genes: RandomGenes | None = None
     prevalence: float | None = None  # that the predictive values assume
 
     @property

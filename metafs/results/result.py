@@ -26,6 +26,9 @@ class DataSummary(Stored):
     target: str = "classes"
     classes: dict[str, int] = Field(default_factory=dict)  # with their sizes, in the order of the score columns
     positive: str | None = None
+    outcome: str = ""  # in words, where it is not classes
+    outcome_name: str = ""  # the column of times or values
+    covariates: list[str] = Field(default_factory=list)
     groups: int | None
     scale: str
     transform: str = ""

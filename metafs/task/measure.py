@@ -17,6 +17,8 @@ _NOTATIONS = {
     "ppv": Notation("positive predictive value", True),
     "npv": Notation("negative predictive value", True),
     "auc": Notation("AUC", False),
+    "c_index": Notation("concordance", False),
+    "r_squared": Notation("R squared", False),
 }
 
 

@@ -29,6 +29,10 @@ class Target(ABC):
         """The target as plugins are given it."""
         return self
 
+    def within(self, batches: Ints, cohorts: tuple[str, ...] = ()) -> Self:
+        """The target whose samples are fitted within these batches. `cohorts` names them, if they are cohorts."""
+        return self
+
     def with_keys(self, keys: TaskKeys) -> Self:
         if keys.positive is not None or keys.prevalence is not None:
             raise MetafsError("positive= and prevalence= need an outcome with two classes.")
@@ -75,6 +79,15 @@ class Target(ABC):
     def response(self) -> Floats:
         """(samples, outputs): the outcome as numbers that least squares can be fitted to."""
 
+    def unexplained(self, covariates: Floats) -> Floats:
+        """The `response` that these centred (samples, covariates) leave for the genes to explain."""
+        if not covariates.shape[1]:
+            return self.response
+        design = covariates - np.average(covariates, axis=0, weights=self.weights)
+        weighted = design.T * self.weights
+        slopes = np.linalg.solve(weighted @ design + np.eye(len(weighted)), weighted @ self.response)
+        return self.response - design @ slopes
+
     @property
     def weights(self) -> Floats:
         """Each sample's weight in such a fit. They average 1."""
@@ -88,6 +101,10 @@ class Target(ABC):
     @abstractmethod
     def check_learnable(self) -> None:
         """Raise a `MetafsError` if nothing can be learnt from these samples."""
+
+    def why_untestable(self) -> str | None:
+        """What these samples lack to be a fold that the headline measure is taken in."""
+        return None
 
     @abstractmethod
     def measures(self, predictions: Predictions) -> list[Measure]:

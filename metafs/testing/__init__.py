@@ -5,7 +5,7 @@ A broken contract raises `PluginError` with the plugin's name and the rule.
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from metafs.api import Plugin
@@ -23,15 +23,15 @@ _CHECKS: dict[str, Any] = {
 }
 
 
-def checks_for(kind: str) -> list[Callable[[Any], None]]:
+def checks_for(kind: str, targets: Sequence[str] = ("classes",)) -> list[Callable[[Any], None]]:
     """The checks of one kind, each a function of a plugin instance, to parametrize a test with."""
-    return [describes_itself, *_CHECKS[kind]]
+    return [describes_itself, *_CHECKS[kind]] if "classes" in targets else [describes_itself]
 
 
 def check_plugin(plugin: Plugin | type[Plugin]) -> None:
     """Run every check. A class is tested with its default parameters."""
     instance = plugin() if isinstance(plugin, type) else plugin
-    for check in checks_for(instance.kind):
+    for check in checks_for(instance.kind, instance.targets):
         check(instance)
 
 

@@ -37,7 +37,14 @@ class Resampling(Parameters):
         splits = _cohort_splits(task) if self.name == "cohorts" else self._repeated_folds(task, seed)
         for split in splits:
             _check_learnable(task.take(split.train))
+            if reason := task.target.take(split.test).why_untestable():
+                raise MetafsError(self._untestable(task, split, reason))
         return splits
+
+    def _untestable(self, task: "Task", split: OuterSplit, reason: str) -> str:
+        if task.data.cohorts is not None and self.name == "cohorts":
+            return f"The cohort {task.data.cohorts[task.rows[split.test[0]]]} has {reason}. Leave its file out."
+        return f"Held-out fold {split.fold} has {reason}. Give fewer validation.folds than {self.folds}."
 
     def _repeated_folds(self, task: "Task", seed: int) -> list[OuterSplit]:
         splits: list[OuterSplit] = []

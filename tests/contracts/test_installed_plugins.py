@@ -7,7 +7,7 @@ CASES = [
     pytest.param(kind, name, check, id=f"{kind}-{name}-{check.__name__}")
     for kind, names in registry().entries.items()
     for name in names
-    for check in checks_for(kind)
+    for check in checks_for(kind, names[name][0].plugin.targets)
 ]
 
 

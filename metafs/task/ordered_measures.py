@@ -1,0 +1,139 @@
+"""How well one score for each sample agrees with survival or with a continuous value.
+
+Scores of different folds come from different models, so samples are compared within a fold, and a batch, only.
+Intervals come from each patient's influence on the estimate (the infinitesimal jackknife).
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import stdtrit
+
+from metafs.api import Floats, Ints, Pairs, strata_of
+from metafs.task import intervals
+from metafs.task.measure import Measure
+from metafs.task.predictions import Predictions
+from metafs.task.survival_statistics import kaplan_meier
+
+# Out of fold, each of two samples trains the model that scores the other. So a pair that agrees by chance counts
+# twice, and without a real effect a statistic has up to twice the variance that it would have on new samples.
+OUT_OF_FOLD_INFLATION = 2.0
+
+
+def inflation(predictions: Predictions) -> float:
+    return OUT_OF_FOLD_INFLATION if predictions.folds.max() > 0 else 1.0
+
+
+def batches_of(predictions: Predictions) -> Ints:
+    return np.zeros(len(predictions.rows), dtype=np.int64) if predictions.batches is None else predictions.batches
+
+
+def c_index(y: np.ndarray, predictions: Predictions) -> list[Measure]:
+    """Harrell's C, or nothing if no two patients can be compared. `y` has an entry for each prediction."""
+    scores, batches = predictions.answers.scores[:, 0], batches_of(predictions)
+    by_fold, influence = [], np.zeros(len(y))
+    for fold in predictions.each_fold():
+        right, pairs = Pairs(y[fold], batches[fold]).by_sample(scores[fold])
+        by_fold.append(right.sum() / pairs.sum() if pairs.any() else np.nan)
+        if pairs.any():
+            influence[fold] = 2 * (right - by_fold[-1] * pairs) / pairs.sum()
+    if np.isnan(by_fold).all():
+        return []
+    value, variance = _mean_and_variance(by_fold, influence, predictions)
+    # As a share of so many trials, C keeps an interval of some width when it is 1, or the scores are all equal.
+    events = intervals.independent_samples(predictions.units[y["event"]])
+    trials = value * (1 - value) / variance if variance > 1e-12 else events
+    return [Measure("c_index", *intervals.proportion(value, trials), _filled(by_fold, value))]
+
+
+def correlation(y: Floats, predictions: Predictions) -> list[Measure]:
+    """Pearson's r, or nothing if no fold has values that differ. A constant prediction has an r of 0."""
+    scores, batches = predictions.answers.scores[:, 0], batches_of(predictions)
+    by_fold, influence = [], np.zeros(len(y))
+    for fold in predictions.each_fold():
+        truth, predicted = (_unit_length(centred(values[fold], batches[fold])) for values in (y, scores))
+        by_fold.append(truth @ predicted if truth.any() else np.nan)
+        if truth.any():
+            influence[fold] = truth * predicted - by_fold[-1] * (truth**2 + predicted**2) / 2
+    samples = intervals.independent_samples(predictions.units)
+    if np.isnan(by_fold).all() or samples <= 3:
+        return []
+    value, variance = _mean_and_variance(by_fold, influence, predictions)
+    inside = float(np.clip(value, -1 + 1e-12, 1 - 1e-12))
+    # On Fisher's scale. Small folds understate their influences, so the normal theory's error is the least allowed.
+    error = np.sqrt(max(variance / (1 - inside**2) ** 2, inflation(predictions) / (samples - 3)))
+    low, high = np.tanh(np.arctanh(inside) + np.array([-1, 1]) * stdtrit(samples - 1, 0.975) * error).tolist()
+    return [Measure("r", value, min(low, value), max(high, value), _filled(by_fold, value))]
+
+
+def r_squared(y: Floats, predictions: Predictions) -> list[Measure]:
+    """1 - squared error / variance. It is below 0 for predictions that do worse than the mean."""
+    errors, batches = y - predictions.answers.scores[:, 0], batches_of(predictions)
+    if predictions.batches is not None:
+        errors = centred(errors, batches)
+    errors, spread = errors**2, centred(y, batches) ** 2
+    samples = intervals.independent_samples(predictions.units)
+    if not spread.any() or samples <= 3:
+        return []
+    unexplained = errors.sum() / spread.sum()
+    influence = errors / max(errors.sum(), 1e-300) - spread / spread.sum()  # on the logarithm of `unexplained`
+    half = stdtrit(samples - 1, 0.975) * np.sqrt(_variance(influence, predictions))
+    return [Measure("r_squared", *(1 - unexplained * np.exp([0, half, -half])).tolist())]
+
+
+def auc_by_time(y: np.ndarray, predictions: Predictions, times: Floats) -> Iterator[tuple[float, float, float, float]]:
+    """Each time with its AUC and interval: does a patient with an event by then outscore one still followed after it?
+
+    A case counts for more the likelier it was to be censored first (Uno et al. 2007).
+    """
+    scores, time = predictions.answers.scores[:, 0], y["time"]
+    blocks = batches_of(predictions)
+    weights = 1 / _chance_of_being_followed(y)
+    for moment in times.tolist():
+        is_case, areas = y["event"] & (time <= moment), []
+        used = is_case | (time > moment)
+        for fold in predictions.each_fold():
+            rows = np.flatnonzero(fold & used)
+            right, pairs = Pairs(is_case[rows].astype(float), blocks[rows]).by_sample(scores[rows])
+            if pairs.any():
+                case_weights = weights[rows] * is_case[rows]
+                areas.append(case_weights @ right / (case_weights @ pairs))
+        if areas:
+            sizes = (intervals.independent_samples(predictions.units[side]) for side in (is_case, time > moment))
+            effective = (size / inflation(predictions) for size in sizes)
+            yield moment, *intervals.area(float(np.mean(areas)), *effective)
+
+
+def _chance_of_being_followed(y: np.ndarray) -> Floats:
+    """Up to each patient's own time, by Kaplan-Meier with censoring as the event."""
+    chances, strata = np.ones(len(y)), strata_of(y)
+    for rows in (strata == code for code in np.unique(strata)):
+        times, followed = kaplan_meier(y["time"][rows], ~y["event"][rows])
+        chances[rows] = np.r_[1.0, followed][times.searchsorted(y["time"][rows])]
+    return chances
+
+
+def centred(values: Floats, blocks: Ints) -> Floats:
+    """Less the mean of each block. What only rounding leaves of a constant is made 0."""
+    codes = np.unique(blocks, return_inverse=True)[1]
+    rest = values - (np.bincount(codes, values) / np.bincount(codes))[codes]
+    return np.where(np.abs(rest) > 1e-13 * np.abs(values), rest, 0.0)
+
+
+def _unit_length(values: Floats) -> Floats:
+    return values / max(float(np.linalg.norm(values)), 1e-300)
+
+
+def _mean_and_variance(by_fold: list[float], influence: Floats, predictions: Predictions) -> tuple[float, float]:
+    usable = np.count_nonzero(~np.isnan(by_fold))
+    return float(np.nanmean(by_fold)), _variance(influence / usable, predictions)
+
+
+def _variance(influence: Floats, predictions: Predictions) -> float:
+    """A patient's influences add up over its samples and over the repeats."""
+    by_unit = np.bincount(np.unique(predictions.units, return_inverse=True)[1], influence)
+    return inflation(predictions) * float(by_unit @ by_unit)
+
+
+def _filled(by_fold: list[float], mean: float) -> tuple[float, ...]:
+    return tuple(np.nan_to_num(by_fold, nan=mean).tolist())
