@@ -9,6 +9,7 @@ from metafs.results.ranking import Entry
 from metafs.task.class_measures import auc
 from metafs.task.classes import positive_class
 from metafs.task.predictions import Answers, Predictions
+from metafs.task.within_batches import quantiles, weights_within
 
 ROC_GRID = np.linspace(0, 1, 201)
 
@@ -27,29 +28,44 @@ class ClassCalls:
         self.scores = np.where(np.isnan(scores), -np.inf, scores)
         self.samples = np.array([sample for fold in folds for sample in fold.samples])
         self.folds = np.repeat(np.arange(len(folds)), [len(fold.samples) for fold in folds])
+        batches = [batch for fold in folds for batch in fold.batches or ()]
+        self.batches = np.array(batches) if batches else None
 
     @property
     def judged(self) -> list[int]:
         """The classes that are each set against the rest."""
-        return np.unique(self.truth).tolist() if self.positive is None else [self.positive]
+        if self.positive is not None:
+            return [self.positive]
+        return [code for code in range(len(self.names)) if self.recall(code) is not None]
 
     def confusion(self) -> Ints:
         """By (true class, predicted class)."""
         pairs, codes = Counter(zip(self.truth.tolist(), self.calls.tolist(), strict=True)), range(len(self.names))
         return np.array([[pairs[truth, call] for call in codes] for truth in codes])
 
+    def recall(self, code: int) -> float | None:
+        """Within batches, where there are any. None if the class shares no batch with another."""
+        weights = (self.truth == code).astype(float)
+        if self.batches is not None:
+            weights *= weights_within(self.truth, self.batches)
+        return float(np.average(self.calls == code, weights=weights)) if weights.any() else None
+
     def area(self, codes: list[int]) -> float:
         answers = Answers(self.scores, self.calls, probabilities=False)
-        predictions = Predictions(answers, np.arange(len(self.truth)), self.samples, self.folds)
+        predictions = Predictions(answers, np.arange(len(self.truth)), self.samples, self.folds, self.batches)
         return auc(self.truth, predictions, codes).value
 
     def roc(self, code: int) -> Floats:
-        """The true-positive rate along `ROC_GRID`. The folds' curves are averaged, as their areas are."""
-        inside, scores = self.truth == code, self.scores[:, code]
-        each_fold = np.split(np.arange(len(inside)), np.flatnonzero(np.diff(self.folds)) + 1)
-        usable = [rows for rows in each_fold if inside[rows].any() and not inside[rows].all()]
-        curves = [_curve(inside[rows], scores[rows]) for rows in usable] or [_curve(inside, scores)]
-        return np.mean(curves, axis=0)
+        """The true-positive rate along `ROC_GRID`. Curves are averaged over folds or batches, as their areas are."""
+        inside, scores, parts = self.truth == code, self.scores[:, code], self.folds
+        if self.batches is not None:
+            scores, parts = quantiles(scores, self.folds), self.batches
+        curves, weights = [], []
+        for rows in (parts == part for part in np.unique(parts)):
+            if inside[rows].any() and not inside[rows].all():
+                curves.append(_curve(inside[rows], scores[rows]))
+                weights.append(1 if self.batches is None else rows.sum() * inside[rows].var())
+        return np.average(curves, axis=0, weights=weights) if curves else _curve(inside, scores)
 
 
 def _curve(inside: Bools, scores: Floats) -> Floats:

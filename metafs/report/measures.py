@@ -39,7 +39,15 @@ def by_fold(entry: Entry, measure: str) -> Floats:
     return np.concatenate([heldout[measure].by_fold for heldout in entry.heldouts])
 
 
+def caveat_on_folds(entry: Entry) -> str:
+    if entry.searched_by == "accuracy" and entry.heldouts[0].compared_within_batches is not None:
+        return "A single fold's accuracy is over all its samples, and not within batches."
+    return ""
+
+
 def fold_names(entry: Entry) -> list[str]:
+    if entry.first.config["validation"]["name"] == "cohorts":
+        return list(entry.heldouts[0].cohorts)
     return [f"repeat {fold.repeat}, fold {fold.fold}" for fold in entry.folds]
 
 

@@ -65,6 +65,7 @@ class FoldRecord(SearchRecord):
     truth: list[Any]
     predicted: list[Any]
     scores: list[Any]
+    batches: list[int] | None = None  # a code for each sample's batch or cohort, where there are any
 
 
 class Result(Stored):

@@ -36,15 +36,21 @@ def class_sizes(data: DataSummary) -> str:
     return ", ".join(f"{name} ({size:,})" for name, size in data.classes.items())
 
 
-def data_lines(data: DataSummary) -> list[Line]:
-    rows = [
+def data_rows(data: DataSummary) -> list[tuple[str, str]]:
+    return [
         ("classes", class_sizes(data)),
         ("scale", SCALES[data.scale].description),
         ("groups", "none" if data.groups is None else f"{data.groups:,}, each kept whole in every split"),
         *(("note", note) for note in data.notes),
     ]
-    title = f"{data.name}: {count(data.samples, 'sample')}, {count(data.genes, 'gene')}"
-    return [Line(title, "bold"), *map(Line, aligned(rows))]
+
+
+def data_title(data: DataSummary) -> str:
+    return f"{data.name}: {count(data.samples, 'sample')}, {count(data.genes, 'gene')}"
+
+
+def data_lines(data: DataSummary) -> list[Line]:
+    return [Line(data_title(data), "bold"), *map(Line, aligned(data_rows(data)))]
 
 
 def method_lines(config: Mapping[str, Any]) -> list[Line]:

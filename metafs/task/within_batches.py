@@ -36,8 +36,8 @@ def balanced_within(truth: Ints, calls: Ints, batches: Ints, folds: Ints) -> Flo
 def areas_within(scores: Floats, inside: Bools, batches: Ints, folds: Ints) -> Floats:
     """Each fold's part in the AUC: one half, plus the difference in mean quantile between the two sides."""
     # A small batch has few samples in any one fold. As quantiles of their folds, the scores of all can be compared.
-    quantiles = _quantiles(_quantiles(scores, folds), batches)
-    return 0.5 + _by_fold(_difference(quantiles, inside, batches), folds)
+    places = quantiles(quantiles(scores, folds), batches)
+    return 0.5 + _by_fold(_difference(places, inside, batches), folds)
 
 
 def _difference(values: Floats | Bools, inside: Bools, batches: Ints) -> Floats:
@@ -50,14 +50,15 @@ def _centred(values: Floats | Bools, batches: Ints) -> Floats:
     return values - (np.bincount(batches, values) / np.maximum(np.bincount(batches), 1))[batches]
 
 
-def _quantiles(values: Floats, parts: Ints) -> Floats:
+def quantiles(values: Floats, parts: Ints) -> Floats:
+    """Each value's place among those of its part, from 0 to 1."""
     from scipy.stats import rankdata
 
-    quantiles = np.empty(len(values))
+    places = np.empty(len(values))
     for part in np.unique(parts):
         rows = parts == part
-        quantiles[rows] = (rankdata(values[rows]) - 0.5) / rows.sum()
-    return quantiles
+        places[rows] = (rankdata(values[rows]) - 0.5) / rows.sum()
+    return places
 
 
 def _by_fold(parts: Floats, folds: Ints) -> Floats:

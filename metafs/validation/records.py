@@ -58,6 +58,7 @@ def fold_record(task: Task, fold: FoldResult) -> FoldRecord:
         truth=held_out.target.truth(),
         predicted=predicted,
         scores=scores,
+        batches=None if task.batches is None else task.batches[fold.split.test].tolist(),
     )
 
 

@@ -20,13 +20,13 @@ from metafs.validation.run import run
 def analysed():
     """Makes the result.json of a small real run."""
 
-    def make(name="toy", classes=("a", "b"), genes=(), validation=None, **config):
+    def make(name="toy", classes=("a", "b"), genes=(), validation=None, fields=None, **config):
         codes = np.arange(30) % len(classes)
         X = np.random.default_rng(0).normal(size=(30, 20))
         X[np.arange(30), codes] += 3
         X[:, 5] = X[:, 0] + 0.2 * X[:, 5]
         names = np.array([*genes, *(f"g{i}" for i in range(len(genes), 20))])
-        data = Dataset(name, X, np.array(classes)[codes], names, np.arange(30).astype(str))
+        data = Dataset(name, X, np.array(classes)[codes], names, np.arange(30).astype(str), **fields or {})
         plugins = {"optimizer": "random", "classifier": "knn", "fitness": "penalized", "prefilter": "snr"}
         recipe = Recipe.from_config(plugins | {"budget": 20, "max_genes": 4, "cv": 3} | config)
         return run(Task.of(data), recipe, Resampling(**validation or {"folds": 3}), n_jobs=1).stored()

@@ -13,6 +13,7 @@ from metafs.report.blocks import Section, Table
 from metafs.report.sections import verdicts
 from metafs.report.stored import save_sections
 from metafs.results.heldout import Gain, HeldOut
+from metafs.results.result import DataSummary
 from metafs.task.measure import Measure
 
 
@@ -32,7 +33,7 @@ def test_a_run_has_its_figures_and_verdicts_in_one_file(analysed, report):
     assert set(page.files.values()) == page.embedded
     assert not re.search(r'(src|href)="(?!data:|#)|url\(|@import', page.html)
     assert f"{result['heldout']['balanced_accuracy']:.1%}" in page.text
-    assert f"against {result['heldout']['top_k']['balanced_accuracy']:.1%}" in page.text and "above chance" in page.text
+    assert f"{100 * result['heldout']['top_k']['balanced_accuracy']:.1f} (" in page.text and "above chance" in page.text
     genes = {row["Gene"]: row for row in rows(page, "gene-frequency.csv")}
     assert {gene: float(row["Chosen (%)"]) / 100 for gene, row in genes.items()} == pytest.approx(
         result["gene_frequency"]
@@ -174,12 +175,13 @@ def test_bad_arguments_get_a_message(variant, report, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("lead", "p", "words"), [(0.1, 0.01, "did better"), (-0.1, 0.01, "did worse"), (0.1, 0.2, "cannot be told")]
+    ("lead", "p", "words"), [(0.1, 0.01, "did better"), (-0.1, 0.01, "did worse"), (0.1, 0.2, "no more than noise")]
 )
 def test_the_top_k_comparison_is_put_in_words(nested, lead, p, words):
     heldout = HeldOut.model_validate(nested["heldout"])
     heldout.top_k.gains["balanced_accuracy"] = Gain(lead=Measure("balanced_accuracy", lead, -1, 1), p=p)
-    assert verdicts.rivals(heldout)[0].text.startswith(f"The panel {words}")
+    data = DataSummary.model_validate(nested["dataset"])
+    assert any(words in verdict.text for verdict in verdicts.of_run(heldout, data))
 
 
 @pytest.mark.parametrize(("reruns", "p", "words"), [(9, 0.1, "Too few"), (99, 0.3, "cannot be told apart from chance")])
@@ -191,3 +193,24 @@ def test_a_permutation_test_that_does_not_reject_says_why(nested, reruns, p, wor
 def test_the_control_is_random_search_and_never_the_winner(variant, report, undrawn):
     assert "Against aco" in report(variant("aco", score=0.6), variant("ga", score=0.9)).text
     assert "Against random" in report(variant("aco"), variant("ga"), variant("random", score=0.5)).text
+
+
+def test_with_batches_the_roc_and_the_classes_agree_with_the_headline(analysed, report):
+    batches = np.where((np.arange(30) % 2 == 0) ^ (np.arange(30) < 7), "x", "y")
+    result = analysed(fields={"batches": batches}, prefilter="none", budget=1, max_genes=2)
+    page, heldout = report(result), result["heldout"]
+    alarms, hits = np.array([list(row.values()) for row in rows(page, "run-roc.data.csv")], dtype=float).T
+    assert heldout["auc"] < 0.95 and np.trapezoid(hits, alarms) == pytest.approx(heldout["auc"], abs=0.005)
+    recalls = [float(row["Sensitivity (%)"]) / 100 for row in rows(page, "classes.csv")]
+    assert np.mean(recalls) == pytest.approx(heldout["balanced_accuracy"])
+    assert "the batch alone" in drawn_text(page.files["run-rivals.svg"]) and "rest on the 30 of 30" in page.text
+
+
+def test_each_left_out_cohort_has_its_row_in_the_forest_plot(analysed, report):
+    cohorts = np.repeat(["north", "east", "west"], 10)
+    result = analysed(fields={"cohorts": cohorts}, validation={"name": "cohorts"}, optimizer="none")
+    page = report(result)
+    drawn = {row[""]: float(row["Held-out balanced accuracy (%)"]) for row in rows(page, "run-cohorts.data.csv")}
+    expected = {f"{name} (10)": 100 * own["balanced_accuracy"] for name, own in result["heldout"]["cohorts"].items()}
+    assert drawn == pytest.approx(expected | {"all cohorts": 100 * result["heldout"]["balanced_accuracy"]})
+    assert rows(page, "run-calibration.data.csv")

@@ -10,6 +10,7 @@ from metafs.report.blocks import Figure
 from metafs.report.class_calls import ROC_GRID, ClassCalls
 from metafs.report.plots.axes import Shown, legend_below, sized_for
 from metafs.report.style import FULL, HALF, INK, MUTED, SEQUENTIAL, Canvas, figure, shorten, stroke
+from metafs.results.heldout import Calibration
 from metafs.results.ranking import Entry
 
 _MOST_NUMBERED = 15  # classes whose cells still have room for a count
@@ -32,6 +33,8 @@ def confusion(name: str, entries: Sequence[Entry]) -> Figure:
         row[0].set_ylabel("True class")
 
     caption = "Held-out predictions, so a sample counts once in each repeat. Shading is the share of the true class."
+    if entries[0].heldouts[0].compared_within_batches is not None:
+        caption += " These are plain counts over all batches or cohorts, so they include whatever those alone earn."
     if len(shown) < len(entries):
         caption += f" The first {len(shown)} methods; each run's own report has its matrix."
     data: list = [["Method", "True class", *(f"Called {each}" for each in names)]]
@@ -60,14 +63,39 @@ def roc(name: str, shown: Shown) -> Figure:
         axes.set(xlabel="False-positive rate", ylabel="True-positive rate", xlim=(-0.02, 1), ylim=(0, 1.02))
         legend_below(canvas, axes)
 
+    caption = "Averaged over the outer folds." if first.batches is None else "Within batches or cohorts, and averaged."
     if first.positive is not None:
-        caption = f"Averaged over the outer folds. The positive class is {first.names[first.positive]}."
-    elif len(shown) > 1:
-        caption = "Each class against the rest, averaged over the outer folds and the classes."
+        caption += f" The positive class is {first.names[first.positive]}."
     else:
-        caption = "Each class against the rest, averaged over the outer folds."
+        caption += " Each class is set against the rest" + (", and a method has their mean." if len(shown) > 1 else ".")
     data = [["False-positive rate", *labels], *zip(ROC_GRID, *rates, strict=True)]
     return figure(f"{name}-roc", "ROC on held-out samples", draw, caption, sized_for(labels), data)
+
+
+def calibration(found: Calibration, positive: str | None) -> Figure:
+    points = [(one.stated, one.observed, one.predictions) for one in found.bins]
+    stated, observed, _ = np.transpose(points)
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.6)
+        axes.plot(stated, observed, "o-", clip_on=False)
+        for x, y, predictions in points:
+            axes.annotate(
+                f"{predictions:,}",
+                (x, y),
+                (0, 7 if y < 0.5 else -14),
+                textcoords="offset points",
+                ha="center",
+                color=MUTED,
+            )
+        axes.set(xlabel=f"Stated probability of {shorten(positive or 'the likeliest class')}", xlim=(0, 1))
+        axes.set(ylabel="Share in which it came true", ylim=(0, 1))
+
+    caption = "Held-out predictions, in bins with their counts. Probabilities that can be believed lie on the diagonal."
+    return figure(
+        "run-calibration", "Calibration", draw, caption, data=[["Stated", "Observed", "Predictions"], *points]
+    )
 
 
 def _draw_matrix(axes: Axes, counts: Ints, names: Sequence[str], inches: float) -> None:

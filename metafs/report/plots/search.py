@@ -59,7 +59,9 @@ def gap_by_fold(name: str, entry: Entry) -> Figure:
         *zip(searched, measures.by_fold(entry, entry.searched_by), strict=True),
     ]
     labels = ["all folds", *measures.fold_names(entry)]
-    return _gaps(name, labels[:_MOST_ROWS], scores[:_MOST_ROWS], Unit(entry.searched_by))
+    return _gaps(
+        name, labels[:_MOST_ROWS], scores[:_MOST_ROWS], Unit(entry.searched_by), measures.caveat_on_folds(entry)
+    )
 
 
 def _heldout(entry: Entry) -> float:
@@ -67,7 +69,7 @@ def _heldout(entry: Entry) -> float:
     return fmean(entry.by_seed(entry.searched_by))
 
 
-def _gaps(name: str, labels: Sequence[str], scores: Sequence[tuple], unit: Unit) -> Figure:
+def _gaps(name: str, labels: Sequence[str], scores: Sequence[tuple], unit: Unit, caveat: str = "") -> Figure:
     rows = np.arange(len(labels))
     searched, held = unit.factor * np.transpose(scores)
 
@@ -90,7 +92,7 @@ def _gaps(name: str, labels: Sequence[str], scores: Sequence[tuple], unit: Unit)
     caption = "A search reports the best score it met on its own samples. The gap is how much that flatters it."
     size = HALF, max(3.3 if len(rows) > 1 else 1.6, 1 + 0.22 * len(rows))
     data = [["", unit.heading("Search"), unit.heading("Held-out")], *zip(labels, searched, held, strict=True)]
-    return figure(f"{name}-gap", f"Search score against held-out {unit.title}", draw, caption, size, data)
+    return figure(f"{name}-gap", f"Search score against held-out {unit.title}", draw, f"{caption} {caveat}", size, data)
 
 
 def parameter_curve(name: str, key: str, series: Sequence[tuple[float, Entry]]) -> Figure:
@@ -100,7 +102,7 @@ def parameter_curve(name: str, key: str, series: Sequence[tuple[float, Entry]]) 
     searched = [unit.factor * np.array([search.accuracy for search in entry.searches]) for entry in entries]
     mean = np.array([each.mean() for each in searched])
     spread = np.array([each.std(ddof=1) if len(each) > 1 else 0 for each in searched])
-    held = [unit.factor * _heldout(entry) if entry.validated else None for entry in entries]
+    held = [unit.factor * _heldout(entry) if entry.validated else np.nan for entry in entries]
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()

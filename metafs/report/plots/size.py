@@ -59,8 +59,8 @@ def searches_pareto(name: str, entry: Entry) -> Figure:
         axes.set_ylabel(label)
         legend_below(canvas, axes)
 
-    title, data = f"Search {unit.title} against panel size", [["Genes", label], *points]
-    return figure(f"{name}-pareto", title, draw, _FRONT_MEANS, sized_for([_FRONT]), data)
+    title = f"Search {unit.title} against panel size"
+    return figure(f"{name}-pareto", title, draw, _FRONT_MEANS, sized_for([_FRONT]), [("Genes", label), *points])
 
 
 def heldout_by_size(name: str, shown: Shown) -> Figure:

@@ -58,7 +58,7 @@ def _draw(axes: Axes, plot: RiskGroups) -> None:
     ticks = [tick for tick in MaxNLocator(5).tick_values(0, last) if 0 <= tick <= last]
 
     def write_below(text: str, x: float, line: int, ink: str, shift: int = 0) -> None:
-        place = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points"}
+        place: dict = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points"}
         axes.annotate(
             text, (x, 0), (shift, -27 - 10 * line), color=ink, size=8, ha="right" if shift else "center", **place
         )

@@ -8,7 +8,10 @@ from metafs.results.ranking import Entry
 
 
 def of_run(entry: Entry) -> list[Block]:
-    return [plots.confusion("run", [entry]), plots.roc("run", {entry: 0}), _by_class(ClassCalls(entry))]
+    blocks: list[Block] = [plots.confusion("run", [entry]), plots.roc("run", {entry: 0}), _by_class(ClassCalls(entry))]
+    if calibration := entry.heldouts[0].calibration:
+        blocks.append(plots.calibration(calibration, entry.first.dataset.positive))
+    return blocks
 
 
 def of_methods(name: str, shown: Shown) -> list[Block]:
@@ -17,9 +20,12 @@ def of_methods(name: str, shown: Shown) -> list[Block]:
 
 def _by_class(calls: ClassCalls) -> Table:
     rows: list = [
-        [calls.names[code], 100 * counts[code] / counts.sum(), calls.area([code]), *counts]
+        [calls.names[code], 100 * recall, calls.area([code]), *counts]
         for code, counts in enumerate(calls.confusion())
-        if counts.any()
+        if (recall := calls.recall(code)) is not None
     ]
     header = ["True class", "Sensitivity (%)", "AUC", *(f"Called {name}" for name in calls.names)]
-    return Table("classes", "By class", header, rows, formats={"Sensitivity (%)": ".1f", "AUC": ".2f"})
+    caption = (
+        "" if calls.batches is None else "Sensitivity and AUC are within batches or cohorts; the counts are plain."
+    )
+    return Table("classes", "By class", header, rows, caption, {"Sensitivity (%)": ".1f", "AUC": ".2f"})

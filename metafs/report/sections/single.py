@@ -1,7 +1,6 @@
 """The report of one run."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,14 +9,14 @@ from metafs.report.blocks import Block, Facts, Figure, Page, Section, Table, Tex
 from metafs.report.plots import heldout as heldout_plots
 from metafs.report.plots import search as search_plots
 from metafs.report.plots import size as size_plots
-from metafs.report.sections import genes, verdicts
+from metafs.report.sections import comparisons, genes, verdicts
 from metafs.report.sections.columns import STABILITY
 from metafs.report.sections.targets import VIEWS
 from metafs.report.wording import Unit, duration
 from metafs.results.heldout import HeldOut
 from metafs.results.ranking import Entry, Run
 from metafs.results.result import Result, SearchRecord
-from metafs.results.summary import data_lines
+from metafs.results.summary import data_rows, data_title
 from metafs.wording import count
 
 
@@ -37,7 +36,7 @@ def titled(run: Run, sections: list[Section]) -> Page:
 
 def summary(entry: Entry) -> Section:
     heldout = entry.first.heldout
-    words = [*verdicts.rivals(heldout), verdicts.permutation(heldout)] if heldout else [verdicts.UNVALIDATED]
+    words = verdicts.of_run(heldout, entry.first.dataset) if heldout else [verdicts.UNVALIDATED]
     return Section("Summary", [_facts(entry), *words, genes.panel_table(entry)])
 
 
@@ -65,22 +64,19 @@ def _heldout(entry: Entry, heldout: HeldOut) -> list[Block]:
         "In each outer fold the preprocessing, prefilter, search and model were redone without the samples tested. "
         "The figures therefore judge the method that made the panel, on patients it has not seen."
     )
-    blocks = VIEWS[entry.first.dataset.target].of_run(entry)
+    blocks = [
+        *comparisons.cohorts(heldout, entry.compared_by),
+        *comparisons.rivals(heldout, entry.compared_by),
+        comparisons.every_measure(heldout, entry.first.dataset),
+        *VIEWS[entry.first.dataset.target].of_run(entry),
+    ]
     blocks += [size_plots.heldout_by_size("run", {entry: 0}), search_plots.gap_by_fold("run", entry)]
     if heldout.permutation:
         blocks.append(heldout_plots.permutations(heldout.permutation.shuffled, heldout.headline))
     # The figures stand together, two to a row.
     blocks.sort(key=lambda block: not isinstance(block, Figure))
     tables = Section("Tables by panel size and fold", [_by_size(entry), _by_fold(entry)], folded=True)
-    return [opening, _every_measure(heldout), *blocks, tables]
-
-
-def _every_measure(heldout: HeldOut) -> Table:
-    rows: list = []
-    for measure in heldout.measures.values():
-        unit = Unit(measure.name)
-        rows.append([unit.heading(), *map(unit.cell, (measure.value, measure.low, measure.high))])
-    return Table("measures", "Every held-out measure", ["Measure", "Value", "95% interval from", "to"], rows)
+    return [opening, *blocks, tables]
 
 
 def _by_size(entry: Entry) -> Table:
@@ -96,7 +92,7 @@ def _by_fold(entry: Entry) -> Table:
         for fold, value in zip(entry.folds, measures.by_fold(entry, entry.searched_by), strict=True)
     ]
     header = ["Repeat", "Fold", unit.heading("Held-out"), unit.heading("Search"), "Fitness", "Genes"]
-    return Table("folds", "By outer fold", header, rows, formats={"Fitness": ".4f"})
+    return Table("folds", "By outer fold", header, rows, measures.caveat_on_folds(entry), {"Fitness": ".4f"})
 
 
 def _search_cells(search: SearchRecord, unit: Unit) -> list:
@@ -123,14 +119,13 @@ def _search(entry: Entry) -> list[Block]:
 
 
 def _setup(result: Result) -> list[Block]:
-    title, *lines = data_lines(result.dataset)
-    described: list = [re.split(r"\s{2,}", line.text.strip(), maxsplit=1) for line in lines]
+    described: list = data_rows(result.dataset)
     described += [["transform", result.dataset.transform], ["time", duration(result.seconds)]]
     settings = {**_flat(result.config), "data checksum": result.dataset.checksum}
     settings |= {f"{package} version": version for package, version in result.versions.items()}
     rows: list = [[key, str(value)] for key, value in settings.items() if value is not None]
     return [
-        Table("data", title.text, ["Item", "As read"], described),
+        Table("data", data_title(result.dataset), ["Item", "As read"], described),
         *(Text(note, "caution") for note in result.adaptations),
         Section("Every setting and version", [Table("settings", "Settings", ["Key", "Value"], rows)], folded=True),
     ]

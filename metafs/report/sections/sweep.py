@@ -30,35 +30,38 @@ def sweep_page(sweep: Path, folders: Mapping[Run, Path], control: str | None) ->
     drawn = set(sorted(sets, key=lambda ranked: -len(ranked.entries) * len(ranked.seeds))[:_MOST_DRAWN])
 
     across: list[Section] = []
-    within: list[Block] = []
+    within: list[Section] = []
     findings: list[Block] = []
     for number, group in enumerate(comparisons, 1):
         prefix, conditions = f"{number}-" if several else "", f"{sentence(group[0].conditions)}; {group[0].score_name}"
         for ranked in group:
             blocks = dataset_blocks(prefix + ranked.dataset, ranked, numbers, links, ranked in drawn)
             title = f"{ranked.dataset}: {ranked.conditions}" if several else ranked.dataset
-            section = Section(title, blocks, folded=len(sets) > _MOST_OPEN and ranked is not comparisons[0][0])
-            within.append(section)
+            within.append(Section(title, blocks, folded=len(sets) > _MOST_OPEN and ranked is not comparisons[0][0]))
+        speaking = within[-len(group) :]
         if len(group) > 1:
-            section = Section(conditions, across_blocks(f"{prefix}datasets", group, numbers), len(across) >= _MOST_OPEN)
-            across.append(section)
-        # The group's widest section speaks for it in the summary.
-        said = [block for block in section.blocks if isinstance(block, Text) and block.tone != "plain"]
+            blocks = across_blocks(f"{prefix}datasets", group, numbers)
+            across.append(Section(conditions, blocks, folded=len(across) >= _MOST_OPEN))
+            tested = any(isinstance(block, Text) and block.tone == "finding" for block in blocks)
+            speaking = [across[-1]] if tested else [across[-1], *speaking]
         if several:
             findings.append(Text(f"{conditions}:"))
-        else:
-            section.blocks = [block for block in section.blocks if block not in said]
-        findings += said
+        for section in speaking:
+            said = [block for block in section.blocks if isinstance(block, Text) and block.tone != "plain"]
+            findings += said
+            if not several:  # the summary stands right above, so nothing is said twice
+                section.blocks = [block for block in section.blocks if block not in said]
 
+    undrawn = []
     if len(drawn) < len(sets):
-        within.insert(0, Text(f"The {len(drawn)} largest of these {len(sets):,} have figures; all have their tables."))
+        undrawn.append(Text(f"The {len(drawn)} largest of these {len(sets):,} have figures; all have their tables."))
     if control is None and any(len(ranked.entries) > 2 for ranked in sets):
         findings.append(Text("To test against another method, give its name to the report command: --control METHOD."))
     sections = [Section("Summary", [*_overview(runs, kept, comparisons), *findings])]
     if across:
         sections.append(Section("Across datasets", across if several else across[0].blocks))
     sections += [
-        Section("Each dataset", within),
+        Section("Each dataset", [*undrawn, *within]),
         Section("Methods", _methods(kept, numbers)),
         Section("All runs", [all_runs(folders, links, set(kept))], folded=len(runs) > 100),
     ]

@@ -5,8 +5,10 @@ from statistics import fmean
 
 from metafs.report.blocks import Text
 from metafs.report.wording import Unit, listed, p_value
-from metafs.results.heldout import RIVALS, HeldOut
+from metafs.results.heldout import CONTROLS, HeldOut
+from metafs.results.result import DataSummary
 from metafs.results.statistics import ALPHA, Contrast
+from metafs.results.summary import remarks
 from metafs.wording import count
 
 UNVALIDATED = Text(
@@ -33,21 +35,13 @@ def against_control(control: str, others: Sequence[str], contrasts: Sequence[Con
     return "; ".join(parts)
 
 
-def rivals(heldout: HeldOut) -> list[Text]:
-    found = []
-    for name, rival in heldout.rivals.items():
-        gains = "; ".join(
-            f"{gain.lead.title} {Unit(measure).text(heldout[measure].value)} against "
-            f"{Unit(measure).text(rival[measure].value)}, {p_value(gain.p)}"
-            for measure, gain in rival.gains.items()
-        )
-        verdict = f"The panel {_AGAINST[rival.gain.verdict]} {RIVALS[name]} on the same folds"
-        found.append(Text(f"{verdict}: {rival.gain.lead.as_gain()}. Held-out {gains}.", "finding"))
-    if not heldout.top_k:
-        found.append(
-            Text("No comparison with the filter's top genes: that needs a search, and a prefilter that ranks.")
-        )
-    return found
+def of_run(heldout: HeldOut, data: DataSummary) -> list[Text]:
+    """The terminal's sentences, with more said of the controls and the permutation test."""
+    found = [Text(remark, "finding") for remark in remarks(heldout.model_copy(update={"permutation": None}), data)]
+    for name, control in heldout.controls.items():
+        if alone := control.measures.get(heldout.ranked_by):
+            found.append(Text(f"With no gene, {CONTROLS[name]} has a held-out {alone.title} of {alone}.", "caution"))
+    return [*found, permutation(heldout)]
 
 
 def permutation(heldout: HeldOut) -> Text:
