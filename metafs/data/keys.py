@@ -51,6 +51,7 @@ TextOrNames = Annotated[str | list[str] | None, BeforeValidator(_text_or_names)]
 PathOrTable = Annotated[Any, AfterValidator(_path_or_table)]
 
 LISTS = ("exclude", "include", "classes")  # keys whose commas separate names
+SOURCES = ("dataset",)  # keys that name the data, where the others say how to read it
 PATHS = ("dataset", "samples", "platform")  # keys that may name a file
 
 

@@ -131,7 +131,7 @@ class GeneIndex:
                 found.append([place])
             else:
                 names = sorted([*own_symbols, *symbols_in(genes[index])], key=_is_placeholder)
-                found.append(self.specific(self._probes(names)))
+                found.append(self._specific(self._probes(names)))
         return found
 
     def locate(self, genes: Sequence[str], symbols: Sequence[str] | None, brightness: Floats) -> Ints:
@@ -140,7 +140,11 @@ class GeneIndex:
         places = [max(columns, key=ranks.__getitem__, default=ABSENT) for columns in self.matches(genes, symbols)]
         return np.array(places, dtype=np.int64)
 
-    def specific(self, probes: list[int]) -> list[int]:
+    def probes_of(self, symbol: str) -> list[int]:
+        """The columns that stand for a gene when cohorts are joined."""
+        return self._specific(self.columns(symbol))
+
+    def _specific(self, probes: list[int]) -> list[int]:
         """Those of a gene's probes that measure no other gene, or all of them if none is such."""
         return [column for column in probes if len(symbols_in(self._symbols[column])) <= 1] or probes
 

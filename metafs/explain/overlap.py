@@ -8,7 +8,6 @@ from metafs.api import Bools, Floats
 from metafs.data import Dataset
 from metafs.data.barcodes import tcga_patient
 from metafs.data.names import ABSENT, positions
-from metafs.explain import interim
 from metafs.results.panel import Panel
 
 _RUNNING_NUMBER = re.compile(r"(sample|subj|subject|patient|case|row|id|[a-z]{1,2})?[ _.-]?\d{1,4}", re.IGNORECASE)
@@ -26,7 +25,7 @@ def in_selection(cohort: Dataset, selection: Dataset | None, panel: Panel | None
         found |= _equal_rows(cohort, selection)
     if panel is not None:
         names += panel.samples
-        found |= interim.trained_on(panel, cohort)
+        found |= panel.trained_on(cohort)
     known = set(map(_person, names)) - {""}
     for column in (cohort.samples, cohort.groups):
         if column is not None:

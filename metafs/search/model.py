@@ -18,9 +18,24 @@ class Model(ABC):
     columns: Ints  # the panel's genes in the training matrix
     needs: Ints  # all the genes that `predict` reads
 
+    @property
     @abstractmethod
+    def portable(self) -> bool:
+        """Whether the answers ignore any factor that multiplies a whole sample."""
+
+    @abstractmethod
+    def levels(self, values: Floats, scale: str | None = None) -> Floats:
+        """The panel's genes after the steps that treat each sample alone. A missing value stays NaN.
+
+        `values` is (samples, needs), as in a file on the training scale or, for a portable model, on `scale`.
+        """
+
+    @abstractmethod
+    def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
+        """A missing level counts as the training mean."""
+
     def predict(self, values: Floats, covariates: Floats | None = None) -> Answers:
-        """`values` is (samples, needs), as in a file on the training scale."""
+        return self.answer(self.levels(values), covariates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +52,18 @@ class Refitted(Model):
     def estimator(self) -> Any:
         return call(self.classifier, self.classifier.build, len(np.unique(self.y)), self.seed)
 
-    def predict(self, values: Floats, covariates: Floats | None = None) -> Answers:
+    @property
+    def portable(self) -> bool:
+        return False
+
+    def levels(self, values: Floats, scale: str | None = None) -> Floats:
         places = self.columns if self.preprocess.needs_all_genes else np.arange(len(self.columns))
+        return self.preprocess.levels(values, places)
+
+    def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
         estimator = self.estimator()
         probabilities = gives_probabilities(estimator)
-        new = self.preprocess.apply(values, places)
+        new = self.preprocess.scaled(levels)
         calls, scores = fit_predict(estimator, self.X, self.y, new, self.outputs, probabilities)
         assert scores is not None
         return Answers(scores, calls, probabilities)

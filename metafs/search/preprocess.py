@@ -86,8 +86,14 @@ class FittedPreprocess:
 
     def apply(self, X: Floats, columns: Ints) -> Floats:
         """Preprocess the `columns` of X that hold this object's genes. Each sample is treated on its own."""
-        values = _normalised(X, self.transform, self.level, self.samples)[:, columns]
-        return (np.where(np.isnan(values), self.fill, values) - self.center) / self.spread
+        return self.scaled(self.levels(X, columns))
+
+    def levels(self, X: Floats, columns: Ints) -> Floats:
+        """Any `columns` of X after the steps that treat each sample alone: not imputed, and not scaled by gene."""
+        return _normalised(X, self.transform, self.level, self.samples)[:, columns]
+
+    def scaled(self, levels: Floats) -> Floats:
+        return (np.where(np.isnan(levels), self.fill, levels) - self.center) / self.spread
 
 
 def _noise_level(X: Floats) -> float:

@@ -85,7 +85,8 @@ def _result(
         folds=[records.fold_record(task, fold) for fold in folds],
         **records.gene_records(training, final, selections),
     )
-    return result.with_panel(Panel.of(task, training.model(final.places)))
+    model = training.model(final.places)
+    return result.with_panel(Panel.of(task, model, result.heldout, cohorts_left_out=resampling.name == "cohorts"))
 
 
 def _split_notes(task: Task, recipe: Recipe, resampling: Resampling, splits: list[OuterSplit]) -> list[str]:

@@ -5,11 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import metafs
 from metafs.cli.predict import main
-from metafs.data import load
-from metafs.results.panel import PANEL, panel_text
-from metafs.search.recipe import Recipe, Validation
-from metafs.validation.run import analyse
+from metafs.results.panel import PANEL
 
 
 @pytest.fixture(scope="session")
@@ -30,23 +28,16 @@ def simulate():
 
 @pytest.fixture
 def train(tmp_path):
-    """Saves the panel of the best-ranked genes, and returns it with the analysis."""
+    """Saves the panel of the best-ranked genes, and returns it."""
 
-    def run(source, classifier="ridge", genes=4, **preprocess):
-        data = load(source)
-        config = {
-            "optimizer": "none",
-            "prefilter": {"name": "snr", "keep": genes},
-            "fitness": "accuracy",
-            "classifier": classifier,
-            "preprocess": {"samples": "none", **preprocess},
-            "cv": 2,
-        }
+    def run(source, classifier="ridge", genes=4, **keys):
+        recipe = {"optimizer": "none", "prefilter": {"name": "snr", "keep": genes}, "fitness": "accuracy", "cv": 2}
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("metafs_plugins.scorers._MODULES", {})  # one evaluation is not worth compiling for
-            analysis = analyse(Recipe.from_config(config), Validation(name="none"), data.X, data.y, n_jobs=1)
-        (tmp_path / PANEL).write_text(panel_text(analysis, data, {}))
-        return analysis
+            keys = recipe | {"classifier": classifier, "validation": "none"} | keys
+            panel = metafs.run(source, progress=False, n_jobs=1, **keys).panel
+        (tmp_path / PANEL).write_text(panel.files()[PANEL])
+        return panel
 
     return run
 

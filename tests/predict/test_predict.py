@@ -3,12 +3,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.preprocessing import StandardScaler
 
 from metafs.cli.predict import main
 from metafs.errors import MetafsError
-from metafs.results.panel import PANEL, read_panel
-from metafs.results.predict.performance import auc, usual_positive
+from metafs.results.panel import PANEL, Panel
 
 TWO = {"normal": 20, "tumour": 20}
 
@@ -16,10 +15,13 @@ TWO = {"normal": 20, "tumour": 20}
 @pytest.mark.parametrize("classifier", ["ridge", "knn", "svm", "nb", "lda", "dt"])
 @pytest.mark.parametrize("counts", [TWO, {**TWO, "cyst": 15}])
 def test_answers_are_those_of_the_estimator(simulate, train, predict, classifier, counts):
-    analysis, new = train(simulate(counts), classifier), simulate(counts, 1, "N")
-    training = analysis.training
-    model = training.estimator(len(training.y))[0].fit(training.X, training.y)
-    values = training.preprocess.apply(new.drop(columns="label").to_numpy(), training.columns)
+    old, new = simulate(counts), simulate(counts, 1, "N")
+    panel = train(old, classifier, preprocess={"genes": "standard"})
+    scaler = StandardScaler().fit(old[panel.genes])
+    model = panel.model.estimator().fit(
+        scaler.transform(old[panel.genes]), np.unique(old["label"], return_inverse=True)[1]
+    )
+    values = scaler.transform(new[panel.genes])
     rows, summary = predict(new)
     assert summary["warnings"] == []
     if classifier != "dt":  # its ties are broken by the seed
@@ -29,9 +31,9 @@ def test_answers_are_those_of_the_estimator(simulate, train, predict, classifier
     assert summary["figures"]["accuracy"]["value"] == np.mean([row["predicted"] == row["label"] for row in rows])
 
 
-@pytest.mark.parametrize("preprocess", [{}, {"samples": "center"}, {"samples": "standard", "genes": 3}])
+@pytest.mark.parametrize("preprocess", [{}, {"samples": "center"}, {"samples": "standard"}])
 def test_alone_reordered_and_among_extra_genes_as_in_a_batch(simulate, train, predict, preprocess):
-    train(simulate(TWO), **preprocess)
+    train(simulate(TWO), preprocess=preprocess)
     new = simulate(TWO, 1, "N").drop(columns="label")
     batch, _ = predict(new)
     assert predict(new.iloc[:, ::-1].assign(EXTRA=new["G9"] * 1.5))[0] == batch
@@ -41,7 +43,7 @@ def test_alone_reordered_and_among_extra_genes_as_in_a_batch(simulate, train, pr
 
 def test_only_the_panels_genes_are_needed(simulate, train, predict, tmp_path):
     train(simulate(TWO))
-    new, panel = simulate(TWO, 1, "N").drop(columns="label"), read_panel(tmp_path / PANEL)
+    new, panel = simulate(TWO, 1, "N").drop(columns="label"), Panel.load(tmp_path / PANEL)
     assert panel.needs == panel.genes
     assert predict(new[panel.genes].rename(columns=str.lower))[0] == predict(new)[0]
     with pytest.raises(MetafsError, match=f"1 of the panel's 4 genes: {panel.genes[2]}"):
@@ -63,7 +65,7 @@ def test_counts_need_every_gene_and_ignore_depth(simulate, train, predict):
 
 def test_missing_values_are_noted_and_too_many_get_no_class(simulate, train, predict, tmp_path):
     train(simulate(TWO))
-    new, genes = simulate(TWO, 1, "N"), read_panel(tmp_path / PANEL).genes
+    new, genes = simulate(TWO, 1, "N"), Panel.load(tmp_path / PANEL).genes
     new.loc["N0", genes[0]] = new.loc["N1", genes[:3]] = np.nan
     rows, summary = predict(new)
     assert (rows[0]["predicted"], rows[1]["predicted"], summary["judged"]) == ("normal", "", 39)
@@ -88,25 +90,13 @@ def test_figures_follow_the_positive_class(simulate, train, predict):
     figures = {name: figure["value"] for name, figure in summary["figures"].items()}
     assert (summary["positive"], figures["sensitivity"], figures["specificity"]) == ("tumour", 20 / 22, 1)
     assert predict(new, "positive=normal")[1]["figures"]["specificity"]["value"] == 20 / 22
-    assert [usual_positive(pair) for pair in (["RCC", "normal"], ["non-tumor", "tumor"], ["ALL", "AML"])] == [0, 1, 1]
-
-
-def test_auc_and_the_coverage_of_its_interval():
-    rng, inside, covered = np.random.default_rng(0), np.arange(35) < 14, 0
-    for _ in range(300):
-        scores = rng.normal(size=35) + 1.8124 * inside  # a true AUC of 0.9
-        found = auc(scores, inside, np.arange(35))
-        covered += found.low <= 0.9 <= found.high
-    assert 0.93 <= covered / 300 < 1
-    assert auc(scores.round(), inside, np.arange(35)).value == pytest.approx(roc_auc_score(inside, scores.round()))
-    assert 0.8 < auc(inside * 1.0, inside, np.arange(35)).low < 0.95
 
 
 def test_a_classifier_that_changed_is_reported(simulate, train, predict, tmp_path):
     train(simulate(TWO), {"name": "rf", "n_estimators": 10})
     assert predict(simulate(TWO, 1, "N"))[1]["warnings"] == []
     stored = json.loads((tmp_path / PANEL).read_text())
-    (tmp_path / PANEL).write_text(json.dumps({**stored, "seed": 5}))
+    (tmp_path / PANEL).write_text(json.dumps(stored | {"model": stored["model"] | {"seed": 5}}))
     assert "differs from the saved one" in predict(simulate(TWO, 1, "N"))[1]["warnings"][0]
 
 
@@ -114,14 +104,16 @@ def test_a_classifier_that_changed_is_reported(simulate, train, predict, tmp_pat
     ("change", "message"),
     [
         ({"format": 99}, "newer metafs"),
-        ({"X": "AAAA"}, "damaged"),
-        ({"classes": ["one"]}, "damaged"),
-        ({"classifier": {"name": "gone"}}, "'gone'"),
+        ({"model": {"X": "AAAA"}}, "damaged"),
+        ({"outcome": {"classes": {"one": 40}}}, "damaged"),
+        ({"model": {"classifier": {"name": "gone"}}}, "'gone'"),
     ],
 )
 def test_a_bad_panel_is_refused(simulate, train, predict, tmp_path, change, message):
     train(simulate(TWO))
-    (tmp_path / PANEL).write_text(json.dumps(json.loads((tmp_path / PANEL).read_text()) | change))
+    stored = json.loads((tmp_path / PANEL).read_text())
+    stored |= {key: stored[key] | value if isinstance(value, dict) else value for key, value in change.items()}
+    (tmp_path / PANEL).write_text(json.dumps(stored))
     with pytest.raises(MetafsError, match=message):
         predict(simulate(TWO, 1))
 
@@ -141,3 +133,38 @@ def test_the_command_line(simulate, train, predict, tmp_path, capsys):
         main([str(tmp_path), str(path), f"out={path}"])
     main([str(tmp_path / PANEL), str(path)])
     assert (tmp_path / "predictions-mine.csv").exists()
+
+
+def test_python_gives_the_commands_table_and_writes_nothing(simulate, train, predict, tmp_path):
+    panel, new = train(simulate(TWO)), simulate(TWO, 1, "N")
+    before = sorted(tmp_path.iterdir())
+    table = panel.predict(new, positive="normal")
+    assert sorted(tmp_path.iterdir()) == before
+    _, summary = predict(new, "positive=normal")
+    pd.testing.assert_frame_equal(table, pd.read_csv(tmp_path / "out.csv", keep_default_na=False), check_dtype=False)
+    assert table.attrs["figures"] == summary["figures"]
+    alone = panel.predict(new.iloc[30])
+    assert alone.loc[0, ["sample", "predicted"]].tolist() == ["N30", "tumour"]
+    with pytest.raises(MetafsError, match="Did you mean 'reference'"):
+        panel.predict(new, references="N1")
+
+
+def test_genes_match_as_other_tools_spell_them(simulate, train):
+    def named(table, pattern):
+        return table.rename(columns={f"G{number}": pattern.format(number) for number in range(120)})
+
+    old, new = simulate(TWO), simulate(TWO, 1, "N")
+    expected = train(old).predict(new)
+    for then, now in [("ENSG{:011}.5", "ENSG{:011}.7"), ("HLA-{}", "HLA.{}"), ("ZQ{0}|{0}", "ZQ{}")]:
+        panel = train(named(old, then))
+        pd.testing.assert_frame_equal(panel.predict(named(new, now)), expected)
+        pd.testing.assert_frame_equal(
+            panel.predict(named(new, now).drop(columns="label").T), expected.drop(columns="label")
+        )
+
+
+def test_a_control_class_is_not_the_positive_one(simulate, train):
+    def relabelled(table):
+        return table.replace({"label": {"normal": "ctrl", "tumour": "case"}})
+
+    assert train(relabelled(simulate(TWO))).predict(relabelled(simulate(TWO, 1, "N"))).attrs["positive"] == "case"

@@ -4,7 +4,7 @@ import pytest
 
 from metafs.data import load
 from metafs.errors import MetafsError
-from metafs.results.panel import PANEL, read_panel
+from metafs.results.panel import PANEL, Panel
 
 TWO, SKEWED = {"normal": 20, "tumour": 20}, {"normal": 10, "tumour": 70}
 OFFSETS = np.random.default_rng(5).normal(0, 3, 120)
@@ -75,7 +75,7 @@ def test_one_foreign_sample_spares_the_others(simulate, train, predict):
 
 def test_a_shift_towards_the_other_class_shows_in_the_other_genes(simulate, train, predict, tmp_path):
     train(simulate(TWO), genes=1)
-    gene, old = read_panel(tmp_path / PANEL).genes[0], simulate(TWO)
+    gene, old = Panel.load(tmp_path / PANEL).genes[0], simulate(TWO)
     gap = old.groupby("label")[gene].mean().diff().iloc[1]
     assert predict(changed(simulate({"normal": 20}, 1, "N"), lambda X: X + gap))[1]["scale"] == "different"
 
@@ -88,7 +88,7 @@ def test_golubs_test_set_is_classified_and_its_logs_are_not(shared, train, predi
     rows, summary = predict(table[test])
     assert (summary["warnings"], summary["judged"]) == ([], 34)
     assert summary["figures"]["accuracy"]["value"] > 0.85
-    panel = table.loc[test, [*read_panel(tmp_path / PANEL).genes, "label"]]
+    panel = table.loc[test, [*Panel.load(tmp_path / PANEL).genes, "label"]]
     for row in range(0, 34, 4):
         assert predict(panel.iloc[[row]])[0][0]["predicted"] == rows[row]["predicted"]
     assert predict(panel[panel["label"] == "AML"])[1]["scale"] == "same"

@@ -1,93 +1,79 @@
-"""Finds a panel's genes, and its training samples, in a new cohort."""
+"""Finds the genes that a panel needs in a new cohort."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from metafs.api import Bools, Floats, Ints
+from metafs.api import Floats
 from metafs.data import Dataset
 from metafs.data.messages import listing
+from metafs.data.names import GeneIndex, gene_names, strongest
 from metafs.errors import MetafsError
 from metafs.results.panel import Panel
-from metafs.results.predict.profile import levels
-from metafs.search.preprocess import FittedPreprocess
 
-ABSENT = -1
 # Among fewer samples, a gene with no value at all may be a matter of chance.
 _SAMPLES_FOR_EMPTY_GENE = 5
-_GENES_COMPARED = 50
-_EQUAL = 1e-3  # in standard deviations
-_SHARED_GENES = " For this cohort, select a panel from the genes that both have; exclude= leaves out the others."
-
-
-def positions(wanted: Sequence[str], among: Sequence[str]) -> Ints:
-    """Where each name is, or ABSENT. Letter case is ignored unless it tells two names apart."""
-    exact = {name: place for place, name in enumerate(among)}
-    uses, asked = (Counter(name.casefold() for name in set(names)) for names in (among, wanted))
-    loose = {key: place for name, place in exact.items() if uses[key := name.casefold()] == asked[key] == 1}
-    return np.array([exact.get(name, loose.get(name.casefold(), ABSENT)) for name in wanted], dtype=np.int64)
 
 
 @dataclass(frozen=True)
 class Matched:
-    """A cohort's matrix, without any gene that would change the panel's per-sample normalisation."""
-
-    X: Floats
-    genes: list[str]
-
-    def levels(self, steps: FittedPreprocess, genes: Sequence[str]) -> Floats:
-        """A gene that the cohort lacks is NaN."""
-        places = positions(genes, self.genes)
-        return np.where(places == ABSENT, np.nan, levels(steps, self.X, places))
+    cohort: Dataset
+    needed: Floats  # (samples, panel.needs), as in the file
+    own: Floats  # (samples, panel.genes)
+    witnesses: Floats | None  # (samples, the panel's witnesses); NaN where the cohort lacks one
+    notes: list[str]
 
 
-def match(panel: Panel, cohort: Dataset) -> Matched:
-    names = cohort.genes.tolist()
-    own = positions(panel.genes, names)
-    lacking = own == ABSENT
-    if len(cohort.X) >= _SAMPLES_FOR_EMPTY_GENE:
-        lacking |= np.isnan(cohort.X[:, own]).all(axis=0)
+def match(panel: Panel, cohort: Dataset, scale: str) -> Matched:
+    """`scale` tells which of a gene's probes has the strongest signal."""
+    index = GeneIndex(cohort.genes.tolist(), None if cohort.symbols is None else cohort.symbols.tolist())
+    probes = index.matches(panel.needs, panel.needed_symbols)
+    if panel.cohorts:  # as the training cohorts were joined
+        probes = [index.probes_of(gene) or found for gene, found in zip(panel.needs, probes, strict=True)]
+    needed = strongest(cohort.X, probes, scale)
+    place_of = {gene: place for place, gene in enumerate(panel.needs)}
+    own = [place_of[gene] for gene in panel.genes]
+    lacking = np.array([not columns for columns in probes])
+    if len(needed) >= _SAMPLES_FOR_EMPTY_GENE:
+        lacking[own] |= np.isnan(needed[:, own]).all(axis=0)
     if lacking.any():
-        missing = [gene for gene, lacks in zip(panel.genes, lacking, strict=True) if lacks]
-        hint = f" Its identifiers look like {listing(names[:3])}." if lacking.all() else _SHARED_GENES
-        raise MetafsError(
-            f"{cohort.name} has no values for {len(missing)} of the panel's {len(own)} genes: {listing(missing, 50)}."
-            + hint
+        raise MetafsError(_lack(panel, cohort, lacking, own))
+    witnesses = None if panel.witnesses is None else strongest(cohort.X, index.matches(panel.witnesses.genes), scale)
+    return Matched(cohort, needed, needed[:, own], witnesses, _notes(panel, cohort, [probes[place] for place in own]))
+
+
+def _lack(panel: Panel, cohort: Dataset, lacking: np.ndarray, own: list[int]) -> str:
+    names = gene_names(panel.needs, panel.needed_symbols)
+    pairs = zip(panel.needs, names, strict=True)
+    titles = np.array([gene if name in gene else f"{gene} ({name})" for gene, name in pairs])
+    if not lacking[own].any():
+        return (
+            f"The panel takes each sample's level from {_level_genes(panel)}, and {cohort.name} lacks "
+            f"{lacking.sum():,} of them: {listing(titles[lacking])}."
         )
-    if not panel.preprocess.needs_all_genes:
-        return Matched(cohort.X, names)
-    places = positions(panel.needs, names)
-    missing = [gene for gene, place in zip(panel.needs, places, strict=True) if place == ABSENT]
-    if missing:
-        raise MetafsError(
-            f"The panel normalises each sample over all {len(places):,} genes of {panel.dataset}, and {cohort.name} "
-            f"lacks {len(missing):,} of them: {listing(missing)}."
-        )
-    return Matched(cohort.X[:, places], panel.needs)
+    missing = titles[own][lacking[own]]
+    hint = "For this cohort, select a panel from the genes that both have, with candidates= or ban=."
+    if len(missing) == len(own):
+        hint = f"Its identifiers look like {listing(cohort.genes[:3])}; platform= gives probes their symbols."
+    found = f"{cohort.name} has no values for {len(missing)} of the panel's {len(own)} genes: {listing(missing, 50)}."
+    return f"{found} {hint}"
 
 
-def trained_on(panel: Panel, values: Floats, samples: Sequence[str]) -> Bools:
-    """Which rows of the panel genes' levels are training samples.
+def _level_genes(panel: Panel) -> str:
+    others = len(panel.needs) - len(panel.genes)
+    return f"{others} reference genes" if panel.model.portable else f"all {len(panel.needs):,} genes of {panel.dataset}"
 
-    Names alone prove nothing, as many files number their samples, and nor do a few values at a detection floor. So a
-    row must equal a training sample in its values and its name, or in three values that are that sample's own. With
-    five such values it may be a rounded copy: ten times nearer to the sample than any other training sample is.
-    """
-    training = panel.levels[:, :_GENES_COMPARED]
-    unit = training.std(axis=0) + 1e-9
-    training, names = training / unit, np.array(panel.samples)
-    found = np.zeros(len(samples), dtype=bool)
-    for row, (name, point) in enumerate(zip(samples, values[:, :_GENES_COMPARED] / unit, strict=True)):
-        known = ~np.isnan(point)
-        if not known.any():
-            continue
-        among = training[:, known]
-        distances = np.linalg.norm(among - point[known], axis=1)
-        equal, twin = distances < _EQUAL * np.sqrt(known.sum()), distances.argmin()
-        others = np.delete(among, twin, axis=0) - among[twin]
-        own = np.sum((np.abs(others) < _EQUAL).sum(axis=0) <= len(others) // 50)
-        rounded = own >= 5 and distances[twin] < 0.1 * np.linalg.norm(others, axis=1).min()
-        found[row] = name in names[equal] or (equal[twin] and own >= 3) or rounded
-    return found
+
+def _notes(panel: Panel, cohort: Dataset, probes: list[list[int]]) -> list[str]:
+    renamed, several = [], []
+    for gene, name, columns in zip(panel.genes, gene_names(panel.genes, panel.symbols), probes, strict=True):
+        if len(columns) > 1:
+            several.append(f"{name} ({len(columns)})")
+        elif cohort.genes[columns[0]].casefold() != gene.casefold():
+            renamed.append(f"{cohort.genes[columns[0]]} for {gene}")
+    notes = []
+    if renamed:
+        notes.append(f"Took {listing(renamed, 4)}.")
+    if several:
+        notes.append(f"Of a gene's several probes, took the strongest in each sample: {listing(several, 4)}.")
+    return notes

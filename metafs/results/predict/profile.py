@@ -1,47 +1,32 @@
-"""Where the training classes lie, and how far new values are from them."""
+"""Where the training samples lie, and how far new values are from them."""
 
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from metafs.api import Bools, Floats, Ints
-from metafs.search.preprocess import FittedPreprocess
+from metafs.api import Floats, Ints
+from metafs.data.scale import log_values
+from metafs.search.model import Model, Refitted
+from metafs.task.task import Task
 
-# One wild gene counts as this many standard deviations at most.
-_FARTHEST = 6.0
-
-
-def levels(steps: FittedPreprocess, X: Floats, columns: Ints) -> Floats:
-    """The columns after the steps that treat each sample alone: not imputed, and not scaled by gene."""
-    count = len(columns)
-    unscaled = replace(steps, fill=np.full(count, np.nan), center=np.zeros(count), spread=np.ones(count))
-    return unscaled.apply(X, columns) if steps.needs_all_genes else unscaled.apply(X[:, columns], np.arange(count))
+_FARTHEST = 6.0  # one wild gene counts as this many standard deviations at most
+_CONSTANT = 1e-9
+_WITNESSES = 200
+LOW_PEAK = 50.0  # no log2 value or PCR cycle is larger
 
 
 @dataclass(frozen=True)
 class Profile:
     genes: list[str]
-    means: Floats  # (classes, genes)
+    means: Floats  # (classes, genes); for other outcomes, the target's strata stand in for classes
     unit: Floats  # a gene's standard deviation over all samples, or within a class where that is larger
-
-    @classmethod
-    def of(cls, genes: list[str], values: Floats, y: Ints) -> Self:
-        """Genes that do not vary give no unit to measure in, and are left out."""
-        values = np.where(np.isnan(values), known_mean(values), values)
-        parts = [values[y == code] for code in np.unique(y)]
-        unit = np.max([part.std(axis=0) for part in [values, *parts]], axis=0)
-        return cls(genes, np.array([part.mean(axis=0) for part in parts]), unit).only(unit > 1e-9)
-
-    def only(self, kept: Bools) -> Self:
-        return type(self)(list(compress(self.genes, kept)), self.means[:, kept], self.unit[kept])
 
     def distance(self, values: Floats, spare: int = 0) -> float:
         """Root mean square distance, in units, to the nearest mixture of the classes, less the `spare` worst genes."""
         from scipy.optimize import nnls
 
-        known = ~np.isnan(values)
+        known = ~np.isnan(values) & (self.unit > _CONSTANT)
         if known.sum() <= spare:
             return 0.0
         middle, unit = self.means.mean(axis=0)[known], self.unit[known]
@@ -51,6 +36,61 @@ class Profile:
         shares = nnls(np.vstack([means.T, np.full(len(means), heavy)]), np.append(point, heavy))[0]
         squares = np.sort(np.square(point - shares @ means))
         return float(np.sqrt(squares[: len(squares) - spare].mean()))
+
+
+@dataclass(frozen=True)
+class TrainingProfile(Profile):
+    """Of the panel's own genes."""
+
+    mean: Floats
+    spread: Floats
+    # A sample's peak is the largest of its panel genes' values, as in the file.
+    usual_peak: float
+    share_of_low_peaks: float
+
+    @classmethod
+    def of(cls, genes: list[str], levels: Floats, strata: Ints, file_values: Floats) -> Self:
+        levels = filled(levels, np.nan_to_num(known_mean(levels)))
+        peaks = peaks_of(file_values)
+        low_share = float(np.sum(peaks <= LOW_PEAK) + 0.5) / (len(peaks) + 1)
+        means, unit = _means_and_unit(levels, strata)
+        return cls(genes, means, unit, levels.mean(axis=0), levels.std(axis=0), float(np.median(peaks)), low_share)
+
+    def from_z_scores(self, z: Floats) -> Floats:
+        """Each gene with its training mean and spread. This ranks samples well, but assumes the training class mix."""
+        return z * self.spread + self.mean
+
+
+def witness_profile(model: Model, task: Task, strata: Ints) -> Profile:
+    spaced = np.unique(np.linspace(0, len(task.genes) - 1, _WITNESSES).astype(np.int64))
+    if isinstance(model, Refitted) and model.preprocess.needs_all_genes:
+        levels = model.preprocess.levels(task.X, spaced)
+    else:
+        levels = witness_levels(model, task.values(spaced), task.data.scale)
+    means, unit = _means_and_unit(filled(levels, np.nan_to_num(known_mean(levels))), strata)
+    varies = unit > _CONSTANT
+    return Profile(task.genes[spaced[varies]].tolist(), means[:, varies], unit[varies])
+
+
+def witness_levels(model: Model, values: Floats, scale: str) -> Floats:
+    """Genes outside the panel, treated as a model treats its own where it takes no level from other genes."""
+    if isinstance(model, Refitted):
+        return model.preprocess.levels(values, np.arange(values.shape[1]))
+    return log_values(values, scale, floor=None if scale != "raw" else 1.0)
+
+
+def _means_and_unit(levels: Floats, strata: Ints) -> tuple[Floats, Floats]:
+    parts = [levels[strata == code] for code in np.unique(strata)]
+    unit = np.max([part.std(axis=0) for part in [levels, *parts]], axis=0)
+    return np.array([part.mean(axis=0) for part in parts]), unit
+
+
+def peaks_of(values: Floats) -> Floats:
+    return np.fmax.reduce(np.abs(values), axis=1, initial=0.0)
+
+
+def filled(values: Floats, fill: Floats) -> Floats:
+    return np.where(np.isnan(values), fill, values)
 
 
 def known_mean(values: Floats) -> Floats:

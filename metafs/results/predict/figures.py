@@ -1,0 +1,81 @@
+"""How well a cohort's predictions agree with what is known of its samples."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metafs.api import Bools, Ints
+from metafs.data import Dataset
+from metafs.data.messages import listing
+from metafs.data.names import ABSENT, positions
+from metafs.results.panel import Panel
+from metafs.results.predict.prediction import WITHHELD, Prediction
+from metafs.task.class_measures import auc, class_measures, share
+from metafs.task.measure import Measure
+from metafs.task.predictions import Predictions
+from metafs.wording import count
+
+
+@dataclass(frozen=True)
+class Figures:
+    judged: Bools  # the samples that test the panel
+    measures: dict[str, Measure]
+    majority_rate: float | None
+    remarks: list[str]
+
+
+def judge(
+    panel: Panel, cohort: Dataset, prediction: Prediction, positive: int | None, prevalence: float | None
+) -> Figures:
+    labels, label_of_sample = np.unique(cohort.y, return_inverse=True)
+    truth = np.array([positions([label], panel.classes)[0] for label in labels.tolist()])[label_of_sample]
+    strange = (cohort.y != "") & (truth == ABSENT)
+    unknown = f"labelled {listing(np.unique(cohort.y[strange]), 5)}, not one of {listing(panel.classes)}"
+    judged, remarks = _testing(prediction, cohort.y != "", {unknown: strange})
+    if not judged.any():
+        return Figures(judged, {}, None, remarks)
+    rows = np.arange(len(judged))
+    units = cohort.samples if cohort.groups is None else cohort.groups
+    predictions = Predictions(prediction.answers, rows, units, np.zeros_like(rows)).take(judged)
+    measures = _class_figures(panel.classes, truth[judged], predictions, positive, prevalence)
+    majority = float(np.bincount(truth[judged]).max() / judged.sum())
+    return Figures(judged, {measure.name: measure for measure in measures}, majority, remarks)
+
+
+def _testing(prediction: Prediction, known: Bools, unfit: dict[str, Bools]) -> tuple[Bools, list[str]]:
+    """Of the samples whose outcome is `known`, those that test the panel, and why the others do not."""
+    reasons = unfit | {
+        "used as references": prediction.reference,
+        "without a score": np.isnan(prediction.answers.scores).any(axis=1),
+    }
+    has_new_samples = (known & ~prediction.training & ~np.any(list(reasons.values()), axis=0)).any()
+    if has_new_samples:
+        reasons["that the panel was trained on"] = prediction.training
+    judged, remarks = known, []
+    for reason, rows in reasons.items():
+        if (judged & rows).any():
+            remarks.append(f"Left out of the figures: {count(int(np.sum(judged & rows)), 'sample')} {reason}.")
+        judged = judged & ~rows
+    if (judged & prediction.training).any():
+        remarks.append("The panel was trained on these very samples, so the figures are not held-out and flatter it.")
+    return judged, remarks
+
+
+def _class_figures(
+    classes: list[str], truth: Ints, predictions: Predictions, positive: int | None, prevalence: float | None
+) -> list[Measure]:
+    """Without `positive`, each class is also set against the rest."""
+    calls, units = predictions.answers.calls, predictions.units
+    assert calls is not None
+    has_calls = (calls != WITHHELD).all()  # else none has: a sample with a score lacks a call only with its cohort
+    measures = class_measures(truth, predictions, positive, prevalence)
+    if not has_calls:
+        measures = [measure for measure in measures if measure.name == "auc"]
+    for code, name in enumerate(classes if positive is None else []):
+        inside = truth == code
+        for kind, rows in (("sensitivity", inside), ("specificity", ~inside)):
+            if has_calls and rows.any():
+                measures.append(Measure(f"{kind} of {name}", *share(((calls == code) == inside)[rows], units[rows])))
+        if inside.any() and not inside.all():
+            measures.append(replace(auc(truth, predictions, [code]), name=f"auc of {name}"))
+    return measures

@@ -1,0 +1,100 @@
+"""Decides which scale new values are on. A few genes of one sample do not show it, but the panel's profile does."""
+
+import numpy as np
+
+from metafs.api import Floats
+from metafs.data.scale import LAST_CYCLE, SCALES, UNLOGGED, to_log2
+from metafs.errors import MetafsError
+from metafs.results.panel import Panel
+from metafs.results.predict.matching import Matched
+from metafs.results.predict.profile import LOW_PEAK, known_mean, peaks_of
+
+_GENES_THAT_SHOW_A_SCALE = 100
+_CLEARLY = 2.0  # one reading is clearly better than another if it fits this many times as closely
+_FIRST_USUAL_CYCLE = 16.0  # log2 expression is seldom as high
+_OTHER_LEVEL = 6.0  # in log2
+
+
+def likeliest_scale(panel: Panel, matched: Matched) -> str:
+    """The scale that the file suggests, unless the values fit the panel clearly better as logged, or as unlogged."""
+    suggested, values = _suggested_scale(panel, matched), matched.own
+    known = values[~np.isnan(values)]
+    are_counts = suggested in UNLOGGED and np.all(known == np.rint(known))
+    if not (known > 0).any() or (known < 0).any() or are_counts:
+        return suggested
+    positive = np.where(values > 0, values, np.nan)
+    logged = (panel.scale if SCALES[panel.scale].is_logged else "log2") if suggested in UNLOGGED else suggested
+    unlogged = suggested if suggested in UNLOGGED else "raw"
+    # As in the choice of a Box-Cox transform, each misfit is taken back to the file's own units.
+    per_log2 = np.exp(np.nanmean(np.log(positive))) * np.log(2)
+    misfits = {
+        logged: _misfit(panel, to_log2(positive, logged)) / (np.log2(10) if logged == "log10" else 1),
+        unlogged: _misfit(panel, np.log2(positive)) * per_log2,
+    }
+    like_training = 1 / 2 < np.median(peaks_of(values)) / max(panel.training.usual_peak, 1e-9) < 2
+    same_kind = (suggested in UNLOGGED) == (panel.scale in UNLOGGED)
+    misfits[suggested] /= _CLEARLY**2 if like_training and same_kind else _CLEARLY
+    return min(misfits, key=misfits.__getitem__)
+
+
+def _suggested_scale(panel: Panel, matched: Matched) -> str:
+    detected, has_many_genes = matched.cohort.scale, len(matched.cohort.genes) >= _GENES_THAT_SHOW_A_SCALE
+    if peaks_of(matched.own).min() > LOW_PEAK or (detected in UNLOGGED and has_many_genes):
+        return detected if detected in UNLOGGED else "raw"
+    if np.median(peaks_of(matched.own)) > LOW_PEAK:
+        return "raw"
+    if not has_many_genes or panel.scale == "ct":
+        return panel.scale
+    # The file of a panel's training, or one like it, may be of any base.
+    return panel.scale if SCALES[panel.scale].is_logged and detected not in ("log2", "log10") else _logged(detected)
+
+
+def _logged(detected: str) -> str:
+    return detected if SCALES[detected].is_logged else "log2"
+
+
+def check_direction(panel: Panel, matched: Matched, scale: str) -> None:
+    """Refuse cycles that would be read as expression, and the reverse."""
+    if not (SCALES[scale].is_logged and SCALES[panel.scale].portable):
+        return
+    values = to_log2(matched.own, scale)
+    as_read, reversed_ = _misfit(panel, values), _misfit(panel, -values)
+    if as_read * _CLEARLY**0.5 < reversed_:
+        return
+    if reversed_ * _CLEARLY < as_read:
+        evidence = "its genes are low where the panel's were high"
+    elif _look_like_cycles(matched.own) != (scale == "ct") and _at_another_level(panel, matched.own):
+        evidence = f"its values {'do not ' if scale == 'ct' else ''}lie where cycles do"
+    else:
+        return
+    if scale == "ct":
+        advice = "The panel was trained on qPCR cycles. Add scale=log2 for logged expression, or scale=ct for cycles."
+    else:
+        advice = "If they are qPCR cycles, add scale=ct. If not, name their scale, as in scale=log2 or scale=raw."
+    raise MetafsError(f"{matched.cohort.name} seems to run against the panel's scale: {evidence}. {advice}")
+
+
+def _look_like_cycles(values: Floats) -> bool:
+    return bool(_FIRST_USUAL_CYCLE < np.nanmedian(values) <= LAST_CYCLE)
+
+
+def _at_another_level(panel: Panel, values: Floats) -> bool:
+    usual = panel.training.usual_peak
+    in_log2 = np.log2(max(usual, 1e-9)) if panel.scale in UNLOGGED else usual
+    return bool(abs(np.median(peaks_of(values)) - in_log2) > _OTHER_LEVEL)
+
+
+def _misfit(panel: Panel, log2_values: Floats) -> float:
+    """How far the typical sample's pattern is from the nearest class's, in log2, whatever its level.
+
+    The training spread is added, as no reading can claim to fit more closely than the training samples do.
+    """
+    values = np.where(np.isfinite(log2_values), log2_values, np.nan)
+    values = values[~np.isnan(values).all(axis=1)]
+    if not len(values):
+        return np.inf
+    squares = []
+    for means in panel.training.means:
+        gaps = (values - means).T
+        squares.append(known_mean((gaps - known_mean(gaps)) ** 2))
+    return float(np.sqrt(np.median(np.min(squares, axis=0)) + np.mean(panel.training.unit**2) / 2))
