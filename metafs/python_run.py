@@ -4,13 +4,14 @@ import os
 from typing import Any
 
 from metafs.cli.progress import ProgressBar
-from metafs.data import Dataset, load
+from metafs.data import Dataset
 from metafs.data.keys import DataKeys
 from metafs.errors import MetafsError
-from metafs.jobs.config import Config, Resources, config_from_keys, pick
+from metafs.jobs.config import Config, config_from_keys
+from metafs.jobs.keys import Resources, pick
+from metafs.jobs.source import load_task
 from metafs.results.result import Result
 from metafs.search.recipe import Recipe
-from metafs.task.task import Task
 from metafs.validation.progress import Progress
 from metafs.validation.resampling import Resampling
 from metafs.validation.run import run as run_task
@@ -26,13 +27,12 @@ def run(data: Any = None, *, progress: bool = True, **keys: Any) -> Result:
             with parameters is a mapping, as in `optimizer={"name": "daco", "ants": 20}` or `validation={"folds": 3}`.
     """
     if data is not None:
-        if "dataset" in keys:
-            raise MetafsError("The data is given twice: as the first argument, and as dataset=.")
+        _check_keys_beside(data, keys)
         keys["dataset"] = data if isinstance(data, str | os.PathLike) else None
     config = config_from_keys(keys)
     recipe, resampling = Recipe.from_config(config), Resampling.from_values(config["validation"])
     n_jobs = Resources.from_values(pick(Resources, keys)).n_jobs
-    task = Task.of(_dataset(data, config, keys))
+    task = load_task(config, data)
     with ProgressBar() as bar:
         result = run_task(task, recipe, resampling, n_jobs, bar if progress else Progress())
     # A sheet that came from memory has no path to record.
@@ -41,12 +41,9 @@ def run(data: Any = None, *, progress: bool = True, **keys: Any) -> Result:
     return result
 
 
-def _dataset(data: Any, config: Config, keys: Config) -> Dataset:
-    reading = pick(DataKeys, config)
-    named = reading.pop("dataset")
-    if not isinstance(data, Dataset):
-        return load(data if named is None else named, **reading)
-    for key in reading:
-        if keys.get(key) is not None:
+def _check_keys_beside(data: Any, keys: Config) -> None:
+    for key in DataKeys.fields():
+        if key in ("dataset", "cohorts") and keys.get(key) is not None:
+            raise MetafsError(f"The data is given twice: as the first argument, and as {key}=.")
+        if isinstance(data, Dataset) and keys.get(key) is not None:
             raise MetafsError(f"The data is already read, so give {key}= to metafs.load.")
-    return data

@@ -4,19 +4,21 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 from pydantic.fields import FieldInfo
 
 from metafs.api.plugin import Parameters
-from metafs.data.keys import PATHS, DataKeys
+from metafs.data.keys import DataKeys
 from metafs.errors import MetafsError, unknown
+from metafs.jobs.config import names_a_path
+from metafs.jobs.keys import takes
 from metafs.text import items, read_text, split_names  # noqa: F401
 
 _Keys = TypeVar("_Keys", bound=Parameters)
 _ASSIGNMENT = re.compile(r"(?:--|\+{1,2})?([A-Za-z_][\w./@-]*)=(.*)", re.DOTALL)
 QUOTED = r"""'[^']*'|"[^"]*\""""
-DATA_KEYS = [key for key in DataKeys.fields() if key != "dataset"]
+DATA_KEYS = [key for key in DataKeys.fields() if key not in ("dataset", "cohorts")]
 
 
 def split_arguments(words: Iterable[str], overrides: bool = False) -> tuple[list[str], dict[str, str]]:
@@ -43,15 +45,11 @@ def read_value(key: str, text: str, field: FieldInfo) -> str | list[str] | None:
     """None for `null` or nothing, a list where the field takes one, and otherwise the text for the field to check."""
     if text in ("", "null"):
         return None
-    if key in PATHS and os.path.exists(os.path.expanduser(text)):
+    if names_a_path(key, text):
         return text
-    if takes_list(field.annotation):
+    if takes(field.annotation, list):
         return split_names(text)
     return text[1:-1] if re.fullmatch(QUOTED, text) else text
-
-
-def takes_list(annotation: Any) -> bool:
-    return get_origin(annotation) is list or any(map(takes_list, get_args(annotation)))
 
 
 def read_keys(texts: Mapping[str, str], keys: type[_Keys], *prefixes: str) -> tuple[_Keys, list[dict[str, Any]]]:

@@ -5,11 +5,11 @@ from pathlib import Path
 from metafs.cli.config.composer import Composer
 from metafs.cli.config.overrides import read_overrides
 from metafs.cli.terminal import Parser, heading, say, short, warn
-from metafs.data.keys import PATHS
 from metafs.errors import MetafsError
 from metafs.jobs.changes import changed_findings, changed_reading, changed_settings, changed_versions
 from metafs.jobs.config import Config, validated
 from metafs.jobs.job import Job, source_of
+from metafs.jobs.keys import FILE_KEYS
 from metafs.jobs.source import load_task
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.results.result import RESULT, Result, read_result
@@ -19,7 +19,7 @@ from metafs.results.saving import check_writable
 def main(argv: list[str]) -> int:
     parser = Parser(prog="metafs repeat", description="Run again from a run's record, and compare the results.")
     parser.add_argument("folder", type=Path, metavar="RUN_DIR")
-    parser.add_argument("overrides", nargs="*", metavar="key=value", help=f"hydra.run.dir, n_jobs, {', '.join(PATHS)}")
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="hydra.run.dir, n_jobs, or a moved file")
     arguments = parser.parse_args(argv)
     folder = (arguments.folder.parent if arguments.folder.name == RESULT else arguments.folder).expanduser()
     earlier = read_result(folder)
@@ -52,7 +52,7 @@ def main(argv: list[str]) -> int:
 
 def _config(earlier: Result, chosen: Config) -> Config:
     for key in chosen:
-        if key not in (*PATHS, "n_jobs"):
+        if key not in (*FILE_KEYS, "n_jobs"):
             raise MetafsError(f"A repeat cannot change {key}; it takes hydra.run.dir, n_jobs and moved files' paths.")
     config = earlier.config | chosen
     if not source_of(config):

@@ -96,9 +96,9 @@ def _begin(plan: Plan, total: int, folder: Path, tracker: Tracker) -> None:
 def _offer_report(folder: Path) -> None:
     """A page that was made before is brought up to date."""
     if (folder / "report.html").exists():
-        from metafs.cli.report import write_report
+        from metafs.report.build import write_report
 
-        say(f"Report:  {short(write_report(folder))}")
+        say(f"Report:  {short(write_report(folder, warn=warn))}")
     else:
         say(f"Report:  python -m metafs report {short(folder)}")
 

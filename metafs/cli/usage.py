@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from metafs.api.plugin import Parameters
 from metafs.cli.terminal import heading, say, table
 from metafs.data.keys import DataKeys
-from metafs.jobs.config import CONF, SECTIONS, Config, Resources, defaults
+from metafs.jobs.config import CONF, Config
+from metafs.jobs.keys import SECTIONS, Resources, defaults
 from metafs.registry import registry
 from metafs.search.recipe import DEFAULT_PLUGINS, Settings
+from metafs.task.keys import TaskKeys
 from metafs.version import version
 
 if TYPE_CHECKING:
@@ -45,6 +47,8 @@ def show_help() -> int:
     table(rows)
     heading("Data")
     table(parameter_rows(DataKeys))
+    heading("Genes and classes")
+    table(parameter_rows(TaskKeys))
     heading("Search and validation")
     sections = [row for name, section in SECTIONS.items() for row in parameter_rows(section, name)]
     table([*parameter_rows(Settings), *sections, *parameter_rows(Resources)])

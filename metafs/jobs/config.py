@@ -6,17 +6,25 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import yaml
-from pydantic import field_validator
-from pydantic.fields import FieldInfo
 
-from metafs.api import Field
 from metafs.api.plugin import Parameters, Plugin
 from metafs.data.catalogue import CATALOGUE
-from metafs.data.keys import LISTS, PATHS, DataKeys
+from metafs.data.keys import DataKeys
 from metafs.errors import MetafsError, unknown
+from metafs.jobs.keys import (
+    FILE_KEYS,
+    PLAIN_KEYS,
+    PRESETS,
+    SECTIONS,
+    check_key,
+    defaults,
+    is_list,
+    pick,
+    top_level_keys,
+)
 from metafs.registry import KINDS, registry
-from metafs.search.preprocess import Preprocess
-from metafs.search.recipe import DEFAULT_PLUGINS, Recipe, Settings
+from metafs.search.recipe import DEFAULT_PLUGINS, Recipe
+from metafs.task.keys import TaskKeys
 from metafs.text import split_names
 from metafs.validation.resampling import Resampling
 
@@ -26,59 +34,26 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
-PRESETS = ("experiment", "study")
-SECTIONS: dict[str, type[Parameters]] = {"preprocess": Preprocess, "validation": Resampling}
-
-
-class Resources(Parameters):
-    n_jobs: int = Field(-1, ge=-1, le=4096, description="cores to use, -1 for all; it changes no result")
-
-    @field_validator("n_jobs")
-    @classmethod
-    def _check_cores(cls, n_jobs: int) -> int:
-        if n_jobs == 0:
-            raise ValueError("it should be 1 or more, or -1 for all cores")
-        return n_jobs
-
-
-# The keys that are typed without a dot. A new field of one of these needs no other code.
-PLAIN_KEYS: tuple[type[Parameters], ...] = (Settings, DataKeys, Resources)
-
-
-def plain_fields() -> dict[str, FieldInfo]:
-    return {key: field for parameters in PLAIN_KEYS for key, field in parameters.fields().items()}
-
-
-def top_level_keys() -> list[str]:
-    return [*KINDS, *SECTIONS, *plain_fields(), *PRESETS]
-
-
-def defaults(parameters: type[Parameters]) -> Config:
-    """Each field's default; a field without one is absent."""
-    fields = parameters.fields().items()
-    return {key: field.get_default(call_default_factory=True) for key, field in fields if not field.is_required()}
-
-
-def pick(parameters: type[Parameters], config: Mapping[str, Any]) -> Config:
-    return {key: config[key] for key in parameters.fields() if key in config}
-
 
 def validated(config: Mapping[str, Any]) -> Config:
     """The config as result.json records it: complete, typed, and with absolute paths."""
     for key in config:
         if key not in top_level_keys():
             raise unknown("key", key, top_level_keys())
+    if config.get("cohorts") and config.get("dataset"):
+        raise MetafsError("cohorts= takes the place of dataset=. Give only one of them.")
     checked = {
         **Recipe.from_config(config).as_config(),
         "validation": Resampling.from_values(config["validation"], "validation.").values(),
         **_data_keys(config),
+        **TaskKeys.from_values(pick(TaskKeys, config)).values(),
         **{key: config.get(key) for key in PRESETS},
     }
-    return checked | {key: _located(checked[key], may_be_folder=key in LISTS) for key in PATHS}
+    return checked | {key: _located(checked[key], may_be_folder=key == "cohorts") for key in FILE_KEYS}
 
 
 def _data_keys(config: Mapping[str, Any]) -> Config:
-    """`dataset` is None where the data came from memory."""
+    """`dataset` is None where the data is in memory, or in `cohorts`."""
     given = pick(DataKeys, config)
     if "dataset" in given and given["dataset"] is None:
         del given["dataset"]
@@ -96,29 +71,38 @@ def config_from_keys(keys: Mapping[str, Any]) -> Config:
     chosen = flattened({key: _plain(value) for key, value in keys.items() if key not in uninstalled})
     for key, value in chosen.items():
         check_key(key, chosen)
-        if key in LISTS and isinstance(value, str) and not (key in PATHS and os.path.exists(value)):
-            chosen[key] = split_names(value)
         if key.partition(".")[0] in uninstalled:
             raise MetafsError(f"{key} cannot be set beside a ready plugin. Give it when you make the plugin.")
+        if is_list(key) and isinstance(value, str) and not names_a_path(key, value):
+            chosen[key] = split_names(value)
     if chosen.get("study") is not None:
         raise MetafsError("study belongs to a sweep: python -m metafs -m study=NAME")
+    # Left nameless, an uninstalled plugin meets no condition of a preset's `when`.
+    composed = _composed(chosen) | {kind: {} for kind in uninstalled}
+    return validated(with_keys(composed, chosen) | uninstalled) | uninstalled
+
+
+def names_a_path(key: str, text: str) -> bool:
+    """Then it is taken whole, whatever commas or quotes it has."""
+    return key in FILE_KEYS and os.path.exists(os.path.expanduser(text))
+
+
+def _composed(chosen: Mapping[str, Any]) -> Config:
+    """What Hydra makes of conf/: the defaults, the four plugins' options, and the experiment over them."""
     files = [CONF / "config.yaml"]
     if chosen.get("experiment") is not None:
         files.append(preset_file("experiment", chosen["experiment"]))
     presets = [yaml.safe_load(file.read_bytes()) for file in files]
+    options = [option for preset in presets for option in preset.pop("defaults", []) if isinstance(option, dict)]
     names = dict(DEFAULT_PLUGINS)
-    for preset in presets:
-        for option in preset.pop("defaults", []):
-            if isinstance(option, dict):
-                names |= {group.removeprefix("override /"): name for group, name in option.items()}
+    for option in options:
+        names |= {group.removeprefix("override /"): name for group, name in option.items()}
     config = base_config()
     for kind in KINDS:
         config[kind] = plugin_config(registry().find(kind, str(chosen.get(kind, names[kind]))).plugin)
     for preset in presets:
         config = _merged(config, preset)
-    for kind in uninstalled:
-        config[kind] = {}  # so that a preset's `when` does not take it for the plugin that it replaces
-    return validated(with_keys(config, chosen) | uninstalled) | uninstalled
+    return config
 
 
 def base_config() -> Config:
@@ -142,6 +126,8 @@ def with_keys(composed: Config, chosen: Mapping[str, Any]) -> Config:
     for condition, settings in composed.get("when", {}).items():
         if condition in facts:
             config = _merged(config, settings)
+    if chosen.get("cohorts"):
+        config = _merged(config, {"dataset": None, "validation": {"name": "cohorts"}})
     for key, value in chosen.items():
         section, dot, name = key.partition(".")
         if dot:
@@ -159,34 +145,6 @@ def preset_file(group: str, name: object, folders: Sequence[Path] = (CONF,)) -> 
     if str(name) not in files:
         raise unknown(group, name, files)
     return files[str(name)]
-
-
-def check_key(key: str, chosen: Mapping[str, Any]) -> None:
-    """Refuse an unknown key or plugin. This needs neither Hydra nor the data, so the answer comes at once."""
-    head, dot, _ = key.partition(".")
-    if head not in top_level_keys():
-        # `ants=20` most likely lacks its group.
-        for group in (*KINDS, *SECTIONS):
-            if f"{group}.{key}" in _keys_of(group):
-                raise MetafsError(f"Unknown key '{key}'. Did you mean '{group}.{key}'?")
-        raise unknown("key", key, top_level_keys())
-    plugin = str(chosen.get(head, ""))
-    if head in KINDS and plugin.isidentifier():
-        registry().find(head, plugin)
-    names_a_parameter = bool(dot) or key == "preprocess"
-    if names_a_parameter and key not in _keys_of(head):
-        raise unknown("key", key, _keys_of(head, plugin) or [head])
-
-
-def _keys_of(group: str, plugin: str = "") -> list[str]:
-    """The parameters of a section, of the named plugin, or else of all plugins of a kind."""
-    if group in SECTIONS:
-        owners = [SECTIONS[group]]
-    else:
-        entries = registry().entries.get(group, {})
-        names = [plugin] if plugin in entries else list(entries)
-        owners = [entry.plugin for name in names for entry in entries[name]]
-    return list(dict.fromkeys(f"{group}.{name}" for owner in owners for name in owner.fields() if name != "name"))
 
 
 def _is_uninstalled(kind: str, choice: object) -> bool:
@@ -216,7 +174,7 @@ def flattened(config: Mapping[str, Any]) -> Config:
     """The keys as they are typed: `optimizer`, `optimizer.ants`, `budget`."""
     flat: Config = {}
     for key, value in config.items():
-        if isinstance(value, Mapping):
+        if key in (*KINDS, *SECTIONS) and isinstance(value, Mapping):
             flat |= {key if name == "name" else f"{key}.{name}": inner for name, inner in value.items()}
         else:
             flat[key] = value

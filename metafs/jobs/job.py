@@ -9,10 +9,12 @@ from typing import Any
 
 from metafs.data.keys import DataKeys
 from metafs.errors import MetafsError
-from metafs.jobs.config import PRESETS, Config, pick
+from metafs.jobs.config import Config
+from metafs.jobs.keys import PRESETS, pick
 from metafs.registry import KINDS
 from metafs.results.result import read_result
 from metafs.results.versions import versions
+from metafs.task.keys import TaskKeys
 
 _ALWAYS_NAMED = ("optimizer", "classifier", "dataset", "cohorts", "study", "n_jobs")
 
@@ -54,8 +56,9 @@ def _last_parts(value: Any) -> str:
     return ",".join(Path(str(one)).name for one in values)
 
 
-def data_keys(config: Config) -> Config:
-    return pick(DataKeys, config)
+def task_keys(config: Config) -> str:
+    """All that `load_task` reads of a config, as JSON: jobs for which this is equal have the same task."""
+    return json.dumps(pick(DataKeys, config) | pick(TaskKeys, config))
 
 
 def settings_digest(config: Config) -> str:

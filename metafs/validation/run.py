@@ -38,7 +38,7 @@ def run(
         raise MetafsError("permutations needs validation=nested, as it tests the held-out accuracy.")
     evaluations = budget_of(recipe) * (settings.runs + len(splits) * (1 + settings.permutations))
     # One BLAS thread keeps sums in one order, and so results equal, at any number of workers.
-    with threadpool_limits(limits=1), announcing_compilation(progress):
+    with threadpool_limits(limits=1), announcing_compilation(progress) as compiling:
         training = Training(recipe, task)
         announce_slow_path(training, evaluations, n_jobs, progress)
         progress.begin(evaluations)
@@ -48,7 +48,8 @@ def run(
         rerun = partial(rerun_shuffled, task, recipe, resampling, n_jobs)
         shuffled = map_searches(rerun, range(settings.permutations), n_jobs, progress.advance)
         result = _result(training, resampling, done[: settings.runs], done[settings.runs :], shuffled, created)
-    result.seconds = round(time.perf_counter() - started, 3)
+    seconds_compiling = compiling.duration if compiling.done else 0
+    result.seconds = round(time.perf_counter() - started - seconds_compiling, 3)
     return result
 
 

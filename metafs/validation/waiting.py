@@ -28,9 +28,14 @@ class _CompileNotice(event.Listener):
 
 
 @contextmanager
-def announcing_compilation(progress: Progress) -> Iterator[None]:
-    with event.install_listener("numba:compile", _CompileNotice(progress)):
-        yield
+def announcing_compilation(progress: Progress) -> Iterator[event.TimingListener]:
+    """Gives the time that Numba takes to compile, or to load what it compiled before."""
+    timer = event.TimingListener()
+    with (
+        event.install_listener("numba:compile", _CompileNotice(progress)),
+        event.install_listener("numba:compiler_lock", timer),
+    ):
+        yield timer
 
 
 def announce_slow_path(training: Training, evaluations: int, n_jobs: int | None, progress: Progress) -> None:

@@ -15,17 +15,8 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from metafs.errors import MetafsError
-from metafs.jobs.config import (
-    CONF,
-    Config,
-    Resources,
-    base_config,
-    pick,
-    plugin_config,
-    preset_file,
-    validated,
-    with_keys,
-)
+from metafs.jobs.config import CONF, Config, base_config, plugin_config, preset_file, validated, with_keys
+from metafs.jobs.keys import Resources, pick
 from metafs.registry import KINDS, registry
 from metafs.search.recipe import DEFAULT_PLUGINS
 

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, TypeAlias
 
-from metafs.cli.arguments import QUOTED, read_value, split_arguments, takes_list
+from metafs.cli.arguments import QUOTED, read_value, split_arguments
 from metafs.data.catalogue import CATALOGUE
-from metafs.data.keys import PATHS, DataKeys
+from metafs.data.keys import PATHS
 from metafs.errors import MetafsError
-from metafs.jobs.config import check_key, plain_fields
+from metafs.jobs.config import names_a_path
+from metafs.jobs.keys import check_key, is_list, plain_fields, takes
 from metafs.registry import KINDS, registry
 from metafs.text import is_file
 
@@ -69,13 +70,13 @@ def _hydra_override(word: str) -> str:
 
 
 def _values(key: str, text: str, sweeping: bool) -> list[Any]:
-    if key in PATHS and os.path.exists(os.path.expanduser(text)):
+    if names_a_path(key, text):
         return [text.replace("${", r"\${")]
     field = plain_fields().get(key)
-    is_list = field is not None and takes_list(field.annotation)
-    if field is None or not (is_list or key in DataKeys.fields()) or _is_hydra_sweep(text, is_list):
+    is_text = field is not None and (key in PATHS or takes(field.annotation, str))
+    if field is None or not is_text or _is_hydra_sweep(key, text):
         return _by_grammar(key, text)
-    if is_list:
+    if is_list(key):
         # Only [a,b],[c] sweeps: exclude=age,batch would otherwise let each of the two into one job.
         parts = re.split(r"(?<=\]),(?=\[)", text)
     elif sweeping or _all_datasets(key, text):
@@ -85,8 +86,8 @@ def _values(key: str, text: str, sweeping: bool) -> list[Any]:
     return [read_value(key, part, field) for part in parts]
 
 
-def _is_hydra_sweep(text: str, is_list: bool) -> bool:
-    quoted_names = is_list and text.startswith(("'", '"'))
+def _is_hydra_sweep(key: str, text: str) -> bool:
+    quoted_names = is_list(key) and text.startswith(("'", '"'))
     return bool(_HYDRA_SWEEP.fullmatch(text)) and not quoted_names
 
 

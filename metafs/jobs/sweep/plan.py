@@ -1,6 +1,5 @@
 """Sorts a sweep's jobs into finished, pending and impossible ones, before any of them runs."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from metafs.errors import MetafsError
 from metafs.jobs.config import Config
-from metafs.jobs.job import Job, data_keys, fingerprint, job_name, plugin_names, settings_digest
+from metafs.jobs.job import Job, fingerprint, job_name, plugin_names, settings_digest, task_keys
 from metafs.jobs.source import load_task
 from metafs.registry import KINDS, registry
 from metafs.results.result import RESULT, read_result
@@ -49,7 +48,7 @@ class Plan:
         existing = {path.name[-_DIGITS:]: path for path in folder.glob("[!.]*")}
         by_data: dict[str, list[str]] = {}
         for digest, (_, config) in self.configs.items():
-            by_data.setdefault(json.dumps(data_keys(config)), []).append(digest)
+            by_data.setdefault(task_keys(config), []).append(digest)
         for digests in by_data.values():
             try:
                 task = load_task(self.configs[digests[0]][1])

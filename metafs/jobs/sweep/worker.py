@@ -7,7 +7,7 @@ from typing import Any
 
 from metafs.errors import MetafsError
 from metafs.jobs.child import Parent
-from metafs.jobs.job import Job, data_keys
+from metafs.jobs.job import Job, task_keys
 from metafs.jobs.source import load_task
 from metafs.validation.progress import Progress
 
@@ -38,7 +38,7 @@ def main() -> None:
         try:
             # A task of an interrupted command may have done it since the sweep looked.
             if not job.is_finished():
-                execute(job, _task(json.dumps(data_keys(job.config))), request["n_jobs"], _Relay(parent))
+                execute(job, _task(task_keys(job.config)), request["n_jobs"], _Relay(parent))
         except (MetafsError, OSError) as error:
             return str(error) + (f"\n{traceback.format_exc()}" if error.__cause__ else "")
         except Exception as error:
