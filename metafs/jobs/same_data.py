@@ -16,6 +16,7 @@ from metafs.results.result import Result
 from metafs.task.task import Task
 
 _READ_DIFFERENTLY = "The data is the same, but it is now read differently."
+_NOT_EXACT = "The file has the samples that the run had in memory, but not all its values or labels are exactly equal."
 _UNPROVEN = "The data is now read differently. That run kept no digest of its files, so an edit cannot be ruled out."
 
 
@@ -24,17 +25,28 @@ def check_same_data(earlier: Result, folder: Path, config: Config, task: Task) -
     was, data = earlier.dataset, task.data
     if was.checksum == task.checksum:
         return []
-    same_source = config["dataset"] == earlier.config.get("dataset")
-    if "file_digest" in was.model_fields_set:
-        if was.file_digest and was.file_digest == data.file_digest:
-            return [_READ_DIFFERENTLY]
-    elif (same_source and config["dataset"] in CATALOGUE) or _differs_only_in_roles(was.checksum, data):
+    if not source_of(earlier.config):
+        # pandas, for one, reads a number's last digit otherwise.
+        if (was.sample_names, was.genes) == (task.samples.tolist(), len(data.genes)):
+            return [_NOT_EXACT]
+    elif "file_digest" not in was.model_fields_set:
+        if verdict := _judged_without_digest(earlier, folder, config, task):
+            return [verdict]
+    elif was.file_digest and was.file_digest == data.file_digest:
         return [_READ_DIFFERENTLY]
-    elif not _is_described_alike(earlier, task):
-        agreement = _agreement_with_panel(folder, data)
-        if (agreement is None and same_source) or (agreement or 0) > 0.5:
-            return [_UNPROVEN]
     raise MetafsError(f"{source_of(config)} no longer holds the data of that run: its checksum differs.")
+
+
+def _judged_without_digest(earlier: Result, folder: Path, config: Config, task: Task) -> str | None:
+    """None for other data."""
+    same_source = config["dataset"] == earlier.config["dataset"]
+    if (same_source and config["dataset"] in CATALOGUE) or _differs_only_in_roles(earlier.dataset.checksum, task.data):
+        return _READ_DIFFERENTLY
+    if _is_described_alike(earlier, task):
+        return None
+    agreement = _agreement_with_panel(folder, task.data)
+    may_be_same = same_source if agreement is None else agreement > 0.5
+    return _UNPROVEN if may_be_same else None
 
 
 def _differs_only_in_roles(checksum: str, data: Dataset) -> bool:

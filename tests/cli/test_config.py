@@ -74,7 +74,7 @@ def test_each_plugin_is_an_option(configs, kind):
         ("budget=1,2", "Add -m"),
         ("study=yu2009", "Add -m"),
         ("experiment=yu", "Did you mean 'yu2009'"),
-        ("validation=off", "'nested' or 'none'"),
+        ("validation=off", "'nested', 'cohorts' or 'none'"),
         ("n_jobs=0", "n_jobs=0"),
         ("dataset=absent.csv", "absent.csv"),
         ("dataset=my study.csv", "Expected key=value"),

@@ -26,7 +26,7 @@ def test_a_run_from_the_command_line_to_mlflow(work):
     assert (run.info.status, run.data.params["optimizer"], run.data.params["budget"]) == ("FINISHED", "ga", "100")
     assert run.info.run_name.startswith("ga nb study.csv")
     assert run.data.metrics["heldout_accuracy"] == result["heldout"]["accuracy"]
-    assert [given.dataset.name for given in run.inputs.dataset_inputs] == ["study.csv"]
+    assert [given.dataset.name for given in run.inputs.dataset_inputs] == ["study"]
     curve = work.client().get_metric_history(run.info.run_id, "best_fitness")
     assert sorted(point.step for point in curve) == result["convergence_at"]
     assert {file.path for file in work.client().list_artifacts(run.info.run_id)} == FILES
