@@ -15,3 +15,8 @@ def tcga_barcode(name: str) -> str:
 def tcga_patient(name: str) -> str:
     """The part of a barcode that names the patient; "" for any other name."""
     return tcga_barcode(name)[:PATIENT_LENGTH]
+
+
+def is_normal_tissue(name: str) -> bool:
+    """Sample types 01 to 09 are tumours, and 10 to 19 are the patient's normal tissue or blood."""
+    return tcga_barcode(name)[PATIENT_LENGTH:].startswith("-1")

@@ -1,7 +1,4 @@
-"""A table of numbers with some text among them, stored without a Python object for each cell.
-
-Readers that work column by column are slow on 50,000 columns, so cells are converted in flat blocks of rows.
-"""
+"""A table of numbers with some text among them, stored without a Python object for each cell."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,12 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from metafs.api import Floats
-from metafs.data.cells import PLAIN_NUMBER, to_number, to_text
+from metafs.api import Bools, Floats
+from metafs.data.cells import PLAIN_NUMBER, is_undetected, to_number, to_text
 from metafs.data.limits import check_shape
+from metafs.data.messages import shorten
+from metafs.errors import MetafsError
+
+Indices = NDArray[np.intp]
 
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _EXACT_DIGITS = 15
+_NO_NUMBER = "is not a number. Correct or empty the cell, or if this is no gene, use exclude="
+_INFINITE = "is infinite. Correct or empty the cell; the log of zero is a common cause"
 
 
 class Cells(NamedTuple):
@@ -30,7 +33,7 @@ class Cells(NamedTuple):
         encoded = [f"\n{text}".encode() for text in texts]
         return cls(b"".join(encoded) + b"\n\n", np.cumsum([0, *map(len, encoded)], dtype=np.int64))
 
-    def distinct(self, indices: NDArray[np.intp]) -> tuple[list[str], NDArray[np.int32]]:
+    def distinct(self, indices: Indices) -> tuple[list[str], NDArray[np.int32]]:
         """The different texts among some of the cells, and which of them each has."""
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
         cells = pa.Array.from_buffers(pa.large_string(), len(self.offsets) - 1, buffers)
@@ -58,26 +61,32 @@ class Grid:
     def fill(self, rows: slice, columns: slice | list[int], cells: Cells) -> None:
         """Stores a block from its cells' text, given row by row."""
         has_words = self._has_words[columns]
+        width = len(has_words)
         values, plain = _plain_numbers(cells, has_words, self._decimal == "comma")
-        plain[:: len(has_words)] = False  # the first column is often names, and "1.10" is not the name "1.1"
+        plain[::width] = False  # the first column is often names, and "1.10" is not the name "1.1"
+        # The other cells are read in Python, once for each different text.
         rest = np.flatnonzero(~plain)
         texts, which = cells.distinct(rest)
         numbers = [to_number(text, self._decimal) for text in texts]
-        signs = np.array([1 if number is None else -1 for number in numbers], dtype=np.int32)
-        row, column = np.divmod(rest, len(has_words))
-        self.codes[rows][row, np.arange(len(self.header))[columns][column]] = (which + len(self._texts)) * signs[which]
+        is_word = np.array([number is None for number in numbers], dtype=bool)[which]
+        codes = which + len(self._texts)
+        row, column = np.divmod(rest, width)
+        self.codes[rows][row, np.arange(len(self.header))[columns][column]] = np.where(is_word, codes, -codes)
         self._texts += texts
         values[rest] = np.array(numbers, dtype=float)[which]
-        self.values[rows, columns] = values.reshape(-1, len(has_words))
-        words = np.bincount(column[signs[which] > 0], minlength=len(has_words))
-        self._has_words[columns] = 2 * words > len(values) // len(has_words)
+        self.values[rows, columns] = values.reshape(-1, width)
+        self._has_words[columns] = 2 * np.bincount(column[is_word], minlength=width) > len(values) // width
 
-    def keep_rows(self, row_numbers: Sequence[int]) -> None:
-        """Gives back the room that was reserved for blank lines."""
-        self.row_numbers = row_numbers
-        self.values, self.codes = self.values[: len(row_numbers)], self.codes[: len(row_numbers)]
+    def keep_rows(self, rows: slice) -> None:
+        self.values, self.codes, self.row_numbers = self.values[rows], self.codes[rows], self.row_numbers[rows]
 
-    def texts(self, rows: int | slice | NDArray[np.intp], columns: int | slice | NDArray[np.intp]) -> list[str]:
+    def undetected(self) -> tuple[Indices, Indices]:
+        """The rows and columns of the cells that say Undetermined or the like."""
+        codes = [-code for code, text in enumerate(self._texts) if is_undetected(text)]
+        rows, columns = np.nonzero(np.isin(self.codes, codes) if codes else [[]])
+        return rows, columns
+
+    def texts(self, rows: int | slice | Indices, columns: int | slice | Indices) -> list[str]:
         """Cells of one row or one column, as text."""
         values, codes = self.values[rows, columns].tolist(), self.codes[rows, columns].tolist()
         return [self._texts[abs(code)] if code else to_text(value) for value, code in zip(values, codes, strict=True)]
@@ -85,18 +94,38 @@ class Grid:
     def column(self, index: int) -> list[str]:
         return self.texts(slice(None), index)
 
-    def mostly_words(self, axis: int, among: slice | NDArray[np.intp] = slice(None)) -> NDArray[np.bool_]:
-        """For each column (axis 0) or row (axis 1, looking at the columns `among`)."""
-        worded = np.arange(len(self.header))[among]
-        worded = worded[self.codes.max(axis=0, initial=0)[worded] > 0]
-        counts = np.count_nonzero(self.codes[:, worded] > 0, axis=axis)
-        mostly = np.zeros(self.values.shape[1 - axis], dtype=bool)
-        for index, count in zip(np.arange(len(mostly)) if axis else worded, counts, strict=True):
-            if count:
-                mostly[index] = count > np.sum(~np.isnan(self.values[index, among] if axis else self.values[:, index]))
+    def word_columns(self) -> Bools:
+        """For each column, whether it has more words than numbers."""
+        mostly = self.codes.max(axis=0, initial=0) > 0
+        for column in np.flatnonzero(mostly):
+            mostly[column] = _mostly_words(self.codes[:, column], self.values[:, column])
         return mostly
 
-    def surrender(self, rows: NDArray[np.intp], columns: NDArray[np.intp], transpose: bool) -> Floats:
+    def word_rows(self, columns: Indices) -> Bools:
+        """For each row, whether it has more words than numbers in these columns."""
+        worded = columns[self.codes.max(axis=0, initial=0)[columns] > 0]
+        mostly = np.zeros(len(self.values), dtype=bool)
+        for column in worded:
+            mostly |= self.codes[:, column] > 0
+        for row in np.flatnonzero(mostly):
+            mostly[row] = _mostly_words(self.codes[row, worded], self.values[row, columns])
+        return mostly
+
+    def check_numbers(self, rows: Indices, columns: Indices, genes_in_rows: bool = False) -> None:
+        """Refuses a word or an infinite value in these cells."""
+        largest, smallest = np.fmax.reduce(self.values, axis=0), np.fmin.reduce(self.values, axis=0)
+        suspect = (self.codes.max(axis=0) > 0) | np.isinf(largest) | np.isinf(smallest)
+        for column in columns[suspect[columns]].tolist():
+            is_word = self.codes[rows, column] > 0
+            bad = np.flatnonzero(is_word | np.isinf(self.values[rows, column]))
+            if not len(bad):
+                continue
+            row = rows[bad[0]]
+            gene = f" ({shorten(self.column(0)[row])})" if genes_in_rows else ""
+            cause = _NO_NUMBER if is_word[bad[0]] else _INFINITE
+            raise MetafsError(f"{self.place(row, column)}{gene}: '{shorten(self.column(column)[row])}' {cause}.")
+
+    def surrender(self, rows: Indices, columns: Indices, transpose: bool) -> Floats:
         """Some of the values as a contiguous matrix, moved within the grid's own memory, which ends the grid's use."""
         source, outer, inner = (self.values.T, columns, rows) if transpose else (self.values, rows, columns)
         memory = self._memory if transpose == self._tall else np.empty(len(rows) * len(columns))
@@ -111,14 +140,21 @@ class Grid:
         return f"{self.row_word} {self.row_numbers[row]}, column " + (f"'{name}'" if name else str(column + 1))
 
 
-def as_slice(indices: NDArray[np.intp]) -> slice | NDArray[np.intp]:
+def as_slice(indices: Indices) -> slice | Indices:
     """Rising indices as a slice if they are one unbroken run, as they usually are, so that indexing gives a view."""
     unbroken = len(indices) and indices[-1] - indices[0] == len(indices) - 1
     return slice(indices[0], indices[-1] + 1) if unbroken else indices
 
 
-def _plain_numbers(cells: Cells, skip: NDArray[np.bool_], comma: bool) -> tuple[Floats, NDArray[np.bool_]]:
-    """The values of the cells that are nothing but a number, and which cells those are."""
+def _mostly_words(codes: NDArray[np.int32], values: Floats) -> bool:
+    return bool(np.count_nonzero(codes > 0) > np.count_nonzero(~np.isnan(values)))
+
+
+def _plain_numbers(cells: Cells, skip: Bools, comma: bool) -> tuple[Floats, Bools]:
+    """The values of the cells that are nothing but a number, and which cells those are.
+
+    Arrow converts all of an array or none of it, so cells that do not start and end like a number are masked first.
+    """
     data = np.frombuffer(bytearray(cells.data.translate(_SWAP_MARKS) if comma else cells.data), dtype=np.uint8)
     spare = cells.offsets[:-1]
     first, last = data[1:].take(spare), data.take(cells.offsets[1:] - 1)
@@ -148,5 +184,5 @@ def _plain_numbers(cells: Cells, skip: NDArray[np.bool_], comma: bool) -> tuple[
     return values, plain
 
 
-def _is_digit(characters: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def _is_digit(characters: NDArray[np.uint8]) -> Bools:
     return characters - np.uint8(ord("0")) < 10

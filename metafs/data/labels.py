@@ -13,7 +13,7 @@ from metafs.data import vocabulary
 from metafs.data.cells import is_absent, to_number
 from metafs.data.keys import TextOrNames, as_names
 from metafs.data.messages import listing
-from metafs.data.options import find, folded
+from metafs.data.names import find, folded
 from metafs.data.study import Study, numbered
 from metafs.errors import MetafsError
 
@@ -22,7 +22,8 @@ _MOST_CODES = 40  # a numeric column with more values than this is a measurement
 
 def choose_label(study: Study) -> str:
     """The one plausible column; an error lists them if there are several."""
-    fields = study.fields
+    # A column of different words names the samples, whatever its heading.
+    fields = {name: cells for name, cells in study.fields.items() if not _names_each_sample(cells)}
     declared = [name for name in study.label_fields if name in fields]
     for names in (declared, list(fields)):
         plausible = [name for name in names if _is_plausible(name, fields[name])]
@@ -50,7 +51,9 @@ def choose_label(study: Study) -> str:
         study.samples = numbered("sample", len(study.samples))
         study.notes.append("The samples are named only by their classes, so they are numbered from sample_1.")
         return name
-    among = f" among {listing(fields)}" if fields else ""
+    if len(study.X) == 1:
+        raise MetafsError("it holds one sample. Join the samples' files into one table, with a column for each.")
+    among = f" among {listing(study.fields)}" if study.fields else ""
     raise MetafsError(f"no column of classes was found{among}. Name one with label=, or give a sheet with samples=.")
 
 
@@ -136,6 +139,10 @@ def _finer_codes(X: Floats, members: list[NDArray[np.intp]]) -> list[int]:
         if sum(map(len, codes)) == len(used) <= sum(map(len, members)) / 4 and all(code % 1 == 0 for code in used):
             found.append(column)
     return found
+
+
+def _names_each_sample(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) > 5 and _numbers(cells) is None
 
 
 def _tidy(cell: str) -> str:

@@ -2,45 +2,51 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from metafs.api import Floats
-from metafs.data import vocabulary
-from metafs.data.cells import is_absent
+from metafs.api import Bools, Floats
+from metafs.data import quantities, vocabulary
+from metafs.data.cells import is_absent, is_absent_number
 from metafs.data.clinical import find_clinical
-from metafs.data.grid import Grid, as_slice
-from metafs.data.messages import listing, shorten
-from metafs.data.options import Options, folded
+from metafs.data.controls import is_flag_heading, marked_as_controls
+from metafs.data.grid import Grid, Indices, as_slice
+from metafs.data.long_table import find_long_columns, read_long
+from metafs.data.messages import listing
+from metafs.data.names import folded
+from metafs.data.options import Options
 from metafs.data.orientation import has_genes_in_rows
+from metafs.data.scale import LAST_CYCLE
 from metafs.data.study import Study
 from metafs.errors import MetafsError
-
-Indices = NDArray[np.intp]
 
 
 def any_layout(grid: Grid, options: Options, declared: Collection[int] = ()) -> Study:
     """`declared` are columns that the format says are not expression values."""
-    is_text = grid.mostly_words(axis=0)
+    if columns := find_long_columns(grid, options):
+        return read_long(grid, columns)
+    summaries = _drop_summary_rows(grid, options)
+    is_text = grid.word_columns()
     is_text[list(declared)] = True
-    if has_genes_in_rows(grid, is_text, options):
-        return genes_in_rows(grid, options, is_text)
-    return genes_in_columns(grid, options, is_text)
+    read = genes_in_rows if has_genes_in_rows(grid, is_text, options) else genes_in_columns
+    study = read(grid, options, is_text)
+    if summaries:
+        study.notes.append(f"Skipped the rows that are neither a sample nor a gene: {listing(summaries)}.")
+    return study
 
 
-def genes_in_columns(grid: Grid, options: Options, is_field: NDArray[np.bool_]) -> Study:
+def genes_in_columns(grid: Grid, options: Options, is_text: Bools) -> Study:
     header = grid.header
-    unnamed = [index for index, name in enumerate(header) if not name]
-    blank = [index for index in unnamed if not any(grid.column(index))]
-    is_text = is_field.copy()
+    blank = [index for index, name in enumerate(header) if not name and not any(grid.column(index))]
+    is_field = is_text.copy()
     is_field[blank] = True
     is_field[0] |= not header[0]
     is_field, notes = _find_fields(header, grid.values, is_field, options)
-    fields = [index for index in np.flatnonzero(is_field).tolist() if index not in blank]
+    columns = {index: grid.column(index) for index in np.flatnonzero(is_field).tolist() if index not in blank}
     genes = np.flatnonzero(~is_field)
-    columns = {index: grid.column(index) for index in fields}
-    study = Study(_numbers(grid, np.arange(len(grid.values)), genes), [header[i] for i in genes.tolist()])
+    study = _study(grid, np.arange(len(grid.values)), genes, [header[index] for index in genes.tolist()])
     named = {folded(name) for name in options.named_columns}
     identifier = _sample_column(header, columns, is_text, options)
     for index, cells in columns.items():
@@ -52,61 +58,137 @@ def genes_in_columns(grid: Grid, options: Options, is_field: NDArray[np.bool_]) 
     return study
 
 
-def genes_in_rows(grid: Grid, options: Options, is_text: NDArray[np.bool_], field_rows: int | None = None) -> Study:
-    """A format that says how many rows of annotations lead its table gives `field_rows`; nothing is then inferred."""
+def genes_in_rows(grid: Grid, options: Options, is_text: Bools) -> Study:
     header = grid.header
     aside = is_text.copy()
-    aside[0] |= field_rows is not None or _holds_identifiers(grid, is_text)
-    if field_rows is None:
-        for index, name in enumerate(header):
-            aside[index] |= vocabulary.describes_genes(name) or not (name or any(grid.column(index)))
-    samples = np.flatnonzero(~aside)
+    aside[0] |= _holds_identifiers(grid, is_text)
+    for index, name in enumerate(header):
+        aside[index] |= (
+            vocabulary.describes_genes(name) or is_flag_heading(name) or not (name or any(grid.column(index)))
+        )
     about_genes = np.flatnonzero(aside).tolist()
-    identifier = _gene_column(grid, about_genes, options) if field_rows is None else 0
-    names, notes = [""] * len(grid.values) if identifier is None else grid.column(identifier), list[str]()
-    if field_rows is None:
-        is_field = grid.mostly_words(axis=1, among=samples)
-        if identifier and aside[0]:
-            names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
-        is_field, notes = _find_fields(names, grid.values[:, as_slice(samples)].T, is_field, options)
-    else:
-        is_field = np.arange(len(names)) < field_rows
-    genes = np.flatnonzero(~is_field)
-    gene_names = [names[index] for index in genes.tolist()]
-    fields = [(names[index], grid.texts(index, samples)) for index in np.flatnonzero(is_field).tolist()]
+    notes = ["Genes are in rows and samples in columns (genes_in=columns if not)."]
+    samples = {index: header[index] for index in np.flatnonzero(~aside).tolist()}
+    if quantity := _one_quantity(grid, samples, options):
+        samples = quantity.samples
+        notes.append(quantity.note)
+    identifier = _gene_column(grid, about_genes, options)
     others = [index for index in about_genes if index != identifier]
-    symbols = _symbols(grid, others, genes, gene_names)
-    X = _numbers(grid, genes, samples, transpose=True)
-    study = Study(X, gene_names, [header[index] for index in samples.tolist()], symbols=symbols)
-    for name, cells in fields:
-        study.add_field(name, cells)
-    if field_rows is None:
-        study.notes.append("Genes are in rows and samples in columns (genes_in=columns if not).")
-        if set_aside := [header[index] for index in others if header[index]]:
-            study.notes.append(f"Columns that are not samples: {listing(dict.fromkeys(set_aside))}.")
-    study.notes += _field_notes(study) + notes
+    if set_aside := [header[index] for index in others if header[index] and not quantity]:
+        notes.append(f"Columns that are not samples: {listing(dict.fromkeys(set_aside))}.")
+    names = [""] * len(grid.values) if identifier is None else grid.column(identifier)
+    if identifier and aside[0]:
+        names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
+    columns = np.array(list(samples), dtype=np.intp)
+    is_field, doubts = _find_fields(names, grid.values[:, as_slice(columns)].T, grid.word_rows(columns), options)
+    study = _from_rows(grid, names, is_field, samples, others)
+    study.notes += notes + _field_notes(study) + doubts
     return study
 
 
-def _find_fields(
-    names: list[str], values: Floats, is_field: NDArray[np.bool_], options: Options
-) -> tuple[NDArray[np.bool_], list[str]]:
-    given = {folded(name) for name in (*options.named_columns, *(options.exclude or ()))}
-    included = {folded(name) for name in options.include or ()}
+def declared_rows(grid: Grid, about_genes: Bools, field_rows: int = 0) -> Study:
+    """Genes in rows, where the format says which columns describe them and how many rows of annotations lead."""
+    samples = {index: name for index, name in enumerate(grid.header) if index and not about_genes[index]}
+    others = [index for index in np.flatnonzero(about_genes).tolist() if index]
+    study = _from_rows(grid, grid.column(0), np.arange(len(grid.values)) < field_rows, samples, others)
+    study.notes += _field_notes(study)
+    return study
+
+
+def _from_rows(grid: Grid, names: list[str], is_field: Bools, samples: dict[int, str], others: list[int]) -> Study:
+    """`names` has one for each row. `others` are the columns that say more about the genes."""
+    columns, genes = np.array(list(samples), dtype=np.intp), np.flatnonzero(~is_field)
+    gene_names = [names[index] for index in genes.tolist()]
+    fields = [(names[index], grid.texts(index, columns)) for index in np.flatnonzero(is_field).tolist()]
+    symbols = _symbols(grid, others, genes, gene_names)
+    telling = others[:3] + [index for index in others[3:] if is_flag_heading(grid.header[index])]
+    marks = (marked_as_controls(grid.header[index], grid.column(index)) for index in telling)
+    controls = {names[row] for marked in marks for row in np.flatnonzero(marked)}
+    study = _study(grid, genes, columns, gene_names, transpose=True)
+    study.samples, study.symbols, study.controls = list(samples.values()), symbols, controls
+    for name, cells in fields:
+        study.add_field(name, cells)
+    return study
+
+
+def _study(grid: Grid, rows: Indices, columns: Indices, genes: list[str], transpose: bool = False) -> Study:
+    """With the expression values, checked. This is the last use of the grid."""
+    if not len(rows) or not len(columns):
+        raise MetafsError(f"no expression values were found; the columns are {listing(grid.header)}.")
+    grid.check_numbers(rows, columns, transpose)
+    in_cycles = _fill_undetected(grid, rows, columns)
+    return Study(grid.surrender(rows, columns, transpose), genes, in_cycles=in_cycles)
+
+
+def _fill_undetected(grid: Grid, rows: Indices, columns: Indices) -> bool:
+    """Among PCR cycles, Undetermined becomes the last cycle. Among other values, such as differences, it is missing."""
+    at_rows, at_columns = grid.undetected()
+    inside = np.isin(at_rows, rows) & np.isin(at_columns, columns)
+    if not inside.any():
+        return False
+    values = grid.values[np.ix_(rows, columns)]
+    known = values[~np.isnan(values)]
+    if len(known) and not (known.min() >= 0 and known.max() <= 50 and np.median(known) > 15):
+        return False
+    grid.values[at_rows[inside], at_columns[inside]] = LAST_CYCLE
+    return True
+
+
+def _drop_summary_rows(grid: Grid, options: Options) -> list[str]:
+    """Such as units below the header, or totals at the foot. Returns what they were called."""
+    wanted = {*options.expected_genes, *options.named_columns, *(options.include or ())}
+
+    def name_of(row: int) -> str:
+        return grid.texts(row, slice(1))[0]
+
+    def is_summary(row: int) -> bool:
+        name = name_of(row)
+        if not is_absent_number(name) or not np.isnan(grid.values[row]).all():
+            return vocabulary.is_summary(name) and name not in wanted
+        words = {cell for cell in grid.texts(row, slice(None)) if not is_absent_number(cell)}
+        return row == 0 and name != "NA" and len(words) < 2  # two or more may be classes
+
+    rows = range(len(grid.values))
+    top = list(takewhile(is_summary, rows[:-1]))
+    foot = list(takewhile(is_summary, rows[: len(top) : -1]))
+    names = [name_of(row) or f"{grid.row_word} {grid.row_numbers[row]}" for row in top + foot[::-1]]
+    grid.keep_rows(slice(len(top), len(rows) - len(foot)))
+    return names
+
+
+def _one_quantity(grid: Grid, samples: dict[int, str], options: Options) -> quantities.Quantity | None:
+    if len(grid.values) > 1 and all(grid.codes[0, column] > 0 for column in samples):
+        second = dict(zip(samples, grid.texts(0, np.array(list(samples), dtype=np.intp)), strict=True))
+        if found := quantities.from_second_header(samples, second):
+            grid.keep_rows(slice(1, None))
+            return quantities.choose(found, options.layer)
+    found = quantities.from_headings(samples)
+    return quantities.choose(found, options.layer) if found else None
+
+
+def _find_fields(names: list[str], values: Floats, is_field: Bools, options: Options) -> tuple[Bools, list[str]]:
+    """`is_field` starts as the variables that are text; `values` is (samples, variables)."""
     is_gene = {index for index, name in enumerate(names) if name in options.expected_genes}
-    if given or included:
-        keys = [folded(name) for name in names]
-        is_gene.update(index for index, key in enumerate(keys) if key in included)
-        is_field[list(is_gene)] = False
-        exact = {*options.named_columns, *(options.exclude or ())}.intersection(names)
-        given -= set(map(folded, exact))
-        is_field |= [name in exact or key in given for name, key in zip(names, keys, strict=True)]
-    else:
-        is_field[list(is_gene)] = False
+    is_gene.update(_places(options.include or [], names))
+    is_field[list(is_gene)] = False
+    for index in np.flatnonzero(is_field[1:-1] & ~is_field[:-2] & ~is_field[2:]) + 1:
+        # A gene with more words than numbers, such as <LOD, is to be refused and not quietly lost.
+        has_fractions = np.any(np.nan_to_num(values[:, index], posinf=0, neginf=0) % 1)
+        is_field[index] = not has_fractions or vocabulary.is_field(names[index])
+    is_field[_places([*options.named_columns, *(options.exclude or [])], names)] = True
     is_field, doubtful = find_clinical(names, values, is_field, is_gene)
+    if not doubtful:
+        return is_field, []
     return is_field, [
         f"Taken for genes, though named or placed unlike the rest (exclude= if not): {listing(doubtful)}."
-    ] * bool(doubtful)
+    ]
+
+
+def _places(wanted: list[str], names: list[str]) -> list[int]:
+    """Where the user's names stand: as spelled, or failing that in any letter case."""
+    exact = set(wanted).intersection(names)
+    loose = {folded(name) for name in wanted if name not in exact}
+    return [index for index, name in enumerate(names) if name in exact or (loose and folded(name) in loose)]
 
 
 def _field_notes(study: Study) -> list[str]:
@@ -114,30 +196,43 @@ def _field_notes(study: Study) -> list[str]:
     return [f"Annotations, not genes (include= to overrule): {listing(names, 30)}."] if names else []
 
 
-def _sample_column(
-    header: list[str], columns: dict[int, list[str]], is_text: NDArray[np.bool_], options: Options
-) -> int | None:
-    ranks = {}
+class _Evidence(NamedTuple):
+    """That a column names the samples, the weightiest first."""
+
+    is_varied: bool = True
+    is_headed_text: bool = False
+    is_leading_text: bool = False
+    has_heading: bool = False
+    is_headed_or_unnamed: bool = False
+
+
+def _sample_column(header: list[str], columns: dict[int, list[str]], is_text: Bools, options: Options) -> int | None:
+    evidence = {}
     for index, cells in columns.items():
-        name, variety = header[index], len(set(cells)) / len(cells)
-        if vocabulary.is_label(name) or folded(name) == folded(options.label or "\0"):
+        name, variety, text = header[index], len(set(cells)) / len(cells), bool(is_text[index])
+        if options.label is None:
+            holds_classes = vocabulary.is_label(name) and (variety < 1 or len(cells) < 6)
+        else:
+            holds_classes = folded(name) == folded(options.label) or (vocabulary.is_label(name) and variety < 1)
+        if holds_classes:
             continue
         headed = vocabulary.is_sample_id(name)
         leads = index == 0 and name.lower() in ("", "id", "sample", "sample_id") and any(cells)
-        if leads or (headed and variety > 0.3) or (variety == 1 and (is_text[index] or vocabulary.is_patient(name))):
-            ranks[index] = (
-                variety > 0.3,
-                headed and is_text[index],
-                is_text[index] and not index,
-                headed and bool(name),
-                headed,
+        all_differ = variety == 1 and (text or vocabulary.is_patient(name))
+        if leads or all_differ or (headed and variety > 0.3):
+            evidence[index] = _Evidence(
+                is_varied=variety > 0.3,
+                is_headed_text=headed and text,
+                is_leading_text=index == 0 and text,
+                has_heading=headed and bool(name),
+                is_headed_or_unnamed=headed,
             )
-        elif index == 0 and is_text[0] and variety > 0.8 and not vocabulary.is_field(name):
-            ranks[index] = (True, False, True, False, False)
-    return max(ranks, key=ranks.__getitem__, default=None)
+        elif index == 0 and text and variety > 0.8 and not vocabulary.is_field(name):
+            evidence[index] = _Evidence(is_leading_text=True)
+    return max(evidence, key=evidence.__getitem__, default=None)
 
 
-def _holds_identifiers(grid: Grid, is_text: NDArray[np.bool_]) -> bool:
+def _holds_identifiers(grid: Grid, is_text: Bools) -> bool:
     """Whether a first column of numbers names the genes, as Entrez identifiers do, or is already a sample."""
     present = grid.values[~np.isnan(grid.values[:, 0]), 0]
     template = re.sub(r"\d+", "", grid.header[0])
@@ -172,26 +267,3 @@ def _symbols(grid: Grid, columns: list[int], genes: Indices, names: list[str]) -
             if any(cells) and cells != names and phrases < len(cells) / 10:
                 return cells
     return None
-
-
-def _numbers(grid: Grid, rows: Indices, columns: Indices, transpose: bool = False) -> Floats:
-    """The expression values, checked. This is the last use of the grid."""
-    if not len(rows) or not len(columns):
-        raise MetafsError(f"no expression values were found; the columns are {listing(grid.header)}.")
-    suspect = (grid.codes.max(axis=0) > 0) | np.isinf(grid.values).any(axis=0)
-    for column in columns[suspect[columns]].tolist():
-        for bad, cause in (
-            (
-                grid.codes[rows, column] > 0,
-                "is not a number. Correct or empty the cell, or if this is no gene, use exclude=",
-            ),
-            (
-                np.isinf(grid.values[rows, column]),
-                "is infinite. Correct or empty the cell; the log of zero is a common cause",
-            ),
-        ):
-            if bad.any():
-                row = rows[bad.argmax()]
-                gene = f" ({shorten(grid.column(0)[row])})" if transpose else ""
-                raise MetafsError(f"{grid.place(row, column)}{gene}: '{shorten(grid.column(column)[row])}' {cause}.")
-    return grid.surrender(rows, columns, transpose)

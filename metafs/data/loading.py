@@ -11,16 +11,20 @@ import pandas as pd
 
 from metafs.data import labels, vocabulary
 from metafs.data.cells import is_absent, to_number, to_text
+from metafs.data.controls import is_control
 from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
 from metafs.data.keys import DataKeys, TextOrNames
-from metafs.data.messages import about, counted, listing
-from metafs.data.options import Options, find, folded
+from metafs.data.messages import about, listing
+from metafs.data.names import find, folded
+from metafs.data.options import Options
+from metafs.data.platform import symbols_in_names
 from metafs.data.scale import detect_scale
 from metafs.data.sheet import join
 from metafs.data.sources import Source, digest_of_files, read_platform, read_sheet, resolve
 from metafs.data.study import Study, distinct, numbered
 from metafs.errors import MetafsError
+from metafs.wording import count
 
 
 def load(source: Any, **keys: Any) -> Dataset:
@@ -59,13 +63,12 @@ def _load(given: Any, options: Options, labelled: bool) -> Dataset:
         _name_everything(study)
         _check_values(study)
         _exclude(study, options)
+        _remove_controls(study, options)
         label, y = _labels(study, options, labelled)
+        _refuse_disputed(study, [label or "", *options.named_columns])
         _remove_recodings(study, y, options)
         y = _select_samples(study, y, listed, options.classes, labelled)
-    if options.platform is not None:
-        symbols = read_platform(options.platform, dict.fromkeys(study.genes))
-        study.symbols = [symbols.get(gene, "") for gene in study.genes]
-        study.notes.append(f"The platform gives symbols for {sum(map(bool, study.symbols)):,} of the probes.")
+    _add_symbols(study, options.platform)
     if source.entry and source.entry.codes:
         study.notes.append(f"Going by their sizes and customary order, the classes are {source.entry.codes}.")
     with about(source.title):
@@ -86,7 +89,7 @@ def _name_everything(study: Study) -> None:
         raise MetafsError("the matrix is empty.")
     study.samples = [name or f"sample_{i}" for i, name in enumerate(study.samples or [""] * len(study.X), 1)]
     if "" in study.genes:
-        study.notes.append(f"Numbered {counted(study.genes.count(''), 'gene')} with no name, as gene_N.")
+        study.notes.append(f"Numbered {count(study.genes.count(''), 'gene')} with no name, as gene_N.")
         study.genes = [
             name or number for name, number in zip(study.genes, numbered("gene", len(study.genes)), strict=True)
         ]
@@ -117,6 +120,33 @@ def _exclude(study: Study, options: Options) -> None:
     }
     leaving = [index for index, gene in enumerate(genes) if gene in names or study.genes[index] in names]
     _to_fields(study, leaving, "Excluded")
+
+
+def _remove_controls(study: Study, options: Options) -> None:
+    wanted = {*map(folded, options.include or ()), *map(folded, options.expected_genes)}
+    found = np.array(
+        [(gene in study.controls or is_control(gene)) and folded(gene) not in wanted for gene in study.genes]
+    )
+    if found.any() and not found.all():
+        names = listing(np.array(study.genes)[found])
+        study.notes.append(f"Controls and tallies, not genes (include= to overrule): {names}.")
+        study.keep_genes(~found)
+
+
+def _refuse_disputed(study: Study, used: list[str]) -> None:
+    for column, message in study.disputed.items():
+        if folded(column) in map(folded, used):
+            raise MetafsError(message)
+
+
+def _add_symbols(study: Study, platform: Any) -> None:
+    if platform is None:
+        study.symbols = study.symbols or symbols_in_names(study.genes)
+    elif any(symbols := read_platform(platform, study.genes)):
+        study.symbols = symbols
+        study.notes.append(f"The platform gives symbols for {sum(map(bool, symbols)):,} of the probes.")
+    else:
+        study.notes.append("The platform has no column of gene symbols, so none was taken from it.")
 
 
 def _labels(study: Study, options: Options, required: bool) -> tuple[str | None, list[str]]:
@@ -169,7 +199,7 @@ def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Tex
         keep &= ~fails
         if fails.any() and any(y):
             action = "Set aside" if drop else "Left unlabelled"
-            study.notes.append(f"{action} {counted(fails.sum(), 'sample')} {reason}: {listing(names[fails], 20)}.")
+            study.notes.append(f"{action} {count(fails.sum(), 'sample')} {reason}: {listing(names[fails], 20)}.")
     if not drop:
         return [name if kept else "" for name, kept in zip(y, keep, strict=True)]
     study.keep_samples(keep)
@@ -179,12 +209,12 @@ def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Tex
 def _dataset(source: Source, study: Study, label: str | None, y: list[str], group: str | None) -> Dataset:
     genes, samples = distinct(study.genes), distinct(study.samples or [])
     if genes is not study.genes:
-        repeated = [gene for gene, count in Counter(study.genes).items() if count > 1]
+        repeated = [gene for gene, times in Counter(study.genes).items() if times > 1]
         study.notes.append(
-            f"Numbered the repeats of {counted(len(repeated), 'gene name')} in file order, as in {repeated[0]}#2."
+            f"Numbered the repeats of {count(len(repeated), 'gene name')} in file order, as in {repeated[0]}#2."
         )
     if missing := np.count_nonzero(np.isnan(study.X)):
-        study.notes.append(f"Found {counted(int(missing), 'missing value')} ({missing / study.X.size:.1%}).")
+        study.notes.append(f"Found {count(int(missing), 'missing value')} ({missing / study.X.size:.1%}).")
     groups = find_groups(study, samples, y, group)
     return Dataset(
         source.name,

@@ -1,17 +1,18 @@
 """Decides whether a table has its genes in rows or in columns."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from metafs.data import vocabulary
-from metafs.data.grid import Grid
-from metafs.data.options import Options, folded
-from metafs.data.sheet import sample_key
+from metafs.api import Bools
+from metafs.data import quantities, vocabulary
+from metafs.data.controls import holds_code_classes
+from metafs.data.grid import Grid, Indices
+from metafs.data.names import folded, sample_key
+from metafs.data.options import Options
 
 _MORE_THAN_ANY_COHORT = 5000
 
 
-def has_genes_in_rows(grid: Grid, is_text: NDArray[np.bool_], options: Options) -> bool:
+def has_genes_in_rows(grid: Grid, is_text: Bools, options: Options) -> bool:
     """Takes the first piece of evidence that tells, from the most certain to the least."""
     if options.genes_in:
         return options.genes_in == "rows"
@@ -38,6 +39,8 @@ def has_genes_in_rows(grid: Grid, is_text: NDArray[np.bool_], options: Options) 
         return True
     if gene_heading and (is_text[0] or not np.any(grid.values[:, 0] % 1 > 0)):
         return True
+    if any(map(holds_code_classes, sides)) or quantities.from_headings(dict(enumerate(header[:_MORE_THAN_ANY_COHORT]))):
+        return True
     if likeness := round(vocabulary.gene_likeness(first) - vocabulary.gene_likeness(header)):
         return likeness > 0
     if len(first) > max(len(header), _MORE_THAN_ANY_COHORT):
@@ -54,8 +57,8 @@ def has_genes_in_rows(grid: Grid, is_text: NDArray[np.bool_], options: Options) 
     return len(first) > len(header) and len(set(first)) > len(first) / 2
 
 
-def _has_row_of_classes(grid: Grid, columns: NDArray[np.intp]) -> bool:
-    rows = np.flatnonzero(grid.mostly_words(axis=1, among=columns))[:20].tolist()
+def _has_row_of_classes(grid: Grid, columns: Indices) -> bool:
+    rows = np.flatnonzero(grid.word_rows(columns))[:20].tolist()
     return any(2 <= len(set(grid.texts(row, columns))) <= len(columns) / 2 for row in rows)
 
 

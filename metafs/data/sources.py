@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -139,7 +139,7 @@ def read_sheet(source: Any) -> Sheet:
     return Sheet(path.name if path else "the sheet", dict(zip(names, (cells for _, cells in columns), strict=True)))
 
 
-def read_platform(source: Any, probes: Collection[str]) -> dict[str, str]:
+def read_platform(source: Any, probes: list[str]) -> list[str]:
     if isinstance(source, str) and ACCESSION.fullmatch(source) and not os.path.isfile(source):
         source = fetch_accession(source)
     path = None if isinstance(source, pd.DataFrame) else _existing(source, "platform")

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from metafs.api import Floats
+from metafs.api import Bools, Floats, Ints
 
 
 @dataclass
@@ -17,6 +16,9 @@ class Study:
     fields: dict[str, list[str]] = field(default_factory=dict)  # the other columns, as text
     label_fields: list[str] = field(default_factory=list)  # where the label is looked for first
     symbols: list[str] | None = None
+    controls: set[str] = field(default_factory=set)  # genes that the source itself calls controls
+    in_cycles: bool = False  # the source shows that the values are qPCR cycles
+    disputed: dict[str, str] = field(default_factory=dict)  # fields on which a sample's rows disagree, with the error
     notes: list[str] = field(default_factory=list)
 
     def add_field(self, name: str, cells: list[str]) -> str:
@@ -25,15 +27,15 @@ class Study:
         self.fields[name] = cells
         return name
 
-    def keep_genes(self, keep: NDArray[np.bool_]) -> None:
+    def keep_genes(self, keep: Bools) -> None:
         if not keep.all():
-            self.X = self.X.compress(keep, axis=1)
+            self.X = _kept_values(self.X, np.arange(len(self.X)), np.flatnonzero(keep))
             self.genes = _kept(self.genes, keep)
             self.symbols = self.symbols and _kept(self.symbols, keep)
 
-    def keep_samples(self, keep: NDArray[np.bool_]) -> None:
+    def keep_samples(self, keep: Bools) -> None:
         if not keep.all():
-            self.X = self.X[keep]
+            self.X = _kept_values(self.X, np.flatnonzero(keep), np.arange(len(self.genes)))
             self.samples = self.samples and _kept(self.samples, keep)
             self.fields = {name: _kept(cells, keep) for name, cells in self.fields.items()}
 
@@ -58,5 +60,13 @@ def distinct(names: list[str]) -> list[str]:
     return result
 
 
-def _kept(items: Iterable[str], keep: NDArray[np.bool_]) -> list[str]:
+def _kept_values(X: Floats, rows: Ints, columns: Ints) -> Floats:
+    """Moved forward within the matrix's own memory, as a large one leaves no room for a copy."""
+    kept = X.reshape(-1)[: len(rows) * len(columns)].reshape(len(rows), len(columns))
+    for target, row in enumerate(rows.tolist()):
+        kept[target] = X[row, columns]
+    return kept
+
+
+def _kept(items: Iterable[str], keep: Bools) -> list[str]:
     return [item for item, kept in zip(items, keep.tolist(), strict=True) if kept]

@@ -12,7 +12,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _IDENTIFIER = _words("id ids identifier no nr num number code name names barcode accession index uuid")
-_PERSON = _words("patient patients subject subj individual donor participant person animal pair case pt mouse")
+_PERSON = _words("patient patients subject subj individual donor participant person animal pair case cases pt mouse")
 _PERSON_ALONE = _words("patientid subjectid donorid caseid patid ptid pid usubjid subjid")
 _SAMPLE = _words("sample samples sampleid samplename specimen array chip geo run library cell row unnamed 0 obs")
 _LABEL = _words("class classes label labels target y")
@@ -46,7 +46,7 @@ _ANY_FIELD = _IDENTIFIER | _PERSON | _PERSON_ALONE | _SAMPLE | _LABEL | _TIME | 
 _TELLING = (
     _ANY_FIELD
     - _IDENTIFIER
-    - _words("y 0 cell mouse pt no nr num rep arm row call name code case pair run geo obs chip level genes")
+    - _words("y 0 cell mouse pt no nr num rep arm row call name code case cases pair run geo obs chip level genes")
 )
 _RUN_TOGETHER = re.compile(
     r"(?i:.*surviv(?:al|ed).*|daysto.*|timeto.*|age(?:at|in|group|y).*|(?:os|[dpre]fs)(?:time|event|status|days|months))"
@@ -55,14 +55,29 @@ _RUN_TOGETHER = re.compile(
 
 _GENE = _words(
     """gene genes geneid genename genesymbol ensgene ensembl entrez entrezid probe probes probeid probeset symbol hugo
-    hgnc transcript feature features mirna ref refseq unigene genbank ilmn tracking"""
+    hgnc transcript feature features mirna ref refseq unigene genbank ilmn tracking protein proteins uniprot majority"""
 )
 _ABOUT_GENE = _words(
     """description desc title definition chr chrom chromosome start end stop strand length width biotype gc locus
-    cytoband position gweight basemean logfc log2fc aveexpr padj fdr"""
+    cytoband position gweight basemean logfc log2fc aveexpr padj fdr log2 fold change lfc lfcse se stat
+    mean average avg median min max sd stdev total sum"""
 )
 _NOT_A_SAMPLE = re.compile(r"detection|p[-_. ]?val|(?:^|[-_. ])calls?(?:$|[-_. ])|nbeads|bead_std", re.IGNORECASE)
-_TALLY = re.compile(r"__\w+|N_(?:unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|[Ss]um")
+_SUMMARY = re.compile(
+    r"mean|average|median|SD|st\.? ?dev|(?:grand )?totals?|sum|units?"
+    r"|uniprot(?: id)?|olink ?id|(?:plate |max )?lod|[lu]loq|missing data freq\.?|normali[sz]ation",  # Olink
+    re.IGNORECASE,
+)
+_UNIPROT = re.compile(r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}")
+_HEADING = re.compile(
+    r"""
+    ^_ | \S\s+\S | [A-Za-z][(\[]                           # _age, CRP level, CRP(mg/L)
+    | ^[a-z]{4,}$ | [A-Za-z][a-z]{2}[A-Z][a-z]{2}            # albumin, StromalScore
+    | ^(?:[A-Za-z][a-z]{2,}|[A-Z]{5,})[_./].*[A-Za-z]{2}     # venetoclax_ic50, VENETOCLAX_AUC
+    | [_./](?:[A-Za-z][a-z]{2,}|[A-Z]{5,})(?![A-Za-z\d])     # TP53_mutation
+    """,
+    re.VERBOSE,
+)
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|.*_at$|ILMN_\d|A_\d\d_P|[NX][MR]_\d|cg\d{8}|(?:hsa-|mmu-)?(?:mi[Rr]|let)-")
 _SAMPLE_ID = re.compile(r"GSM\d|[SED]RR\d|GTEX[-.]|(?i:sample|patient)[-_ .]?\d")
 
@@ -79,8 +94,6 @@ def is_field(name: str, among_phrases: bool = False) -> bool:
     if _PLAIN_GENE.fullmatch(name):  # nearly every name, so it is tried first
         return False
     words = tokens(name)
-    if _TALLY.fullmatch(name):
-        return True
     if _ANY_FIELD.isdisjoint(words):
         return bool(_RUN_TOGETHER.fullmatch(name))
     if _GENE_TEXT.search(name) or re.fullmatch(r"(?!(?i:age|day))[A-Za-z]{1,3}[-._]\d+[A-Z]?", name):  # OS-9, BMI-1
@@ -93,6 +106,26 @@ def is_field(name: str, among_phrases: bool = False) -> bool:
     if among_phrases and " " in name:
         return not _TIME.isdisjoint(telling)
     return bool(telling) or words[-1] == "id"
+
+
+def reads_as_heading(name: str) -> bool:
+    """Made of words, as people name a measurement, and as gene symbols and accessions are not."""
+    is_gene_text = _GENE_TEXT.search(name) or re.search(r"RNA|_SRP|_HUMAN|_MOUSE|///|^mt-", name) or is_gene_id(name)
+    return bool(_HEADING.search(name)) and not is_gene_text
+
+
+def is_plain_word(name: str) -> bool:
+    """Such as CRP or CA125, and not an accession or a probe."""
+    return bool(re.fullmatch(r"[A-Za-z]+[-\d]{0,4}", name))
+
+
+def is_gene_id(name: str) -> bool:
+    return bool(_GENE_ID.match(name) or _UNIPROT.fullmatch(name))
+
+
+def is_summary(name: str) -> bool:
+    """Heads a line that is neither a gene nor a sample, such as totals, units or limits of detection."""
+    return bool(_SUMMARY.fullmatch(name))
 
 
 def is_label(name: str) -> bool:
@@ -135,7 +168,8 @@ def names_genes(name: str) -> bool:
 
 def is_symbol(name: str) -> bool:
     words = set(tokens(name))
-    return bool(words & {"symbol", "symbols", "genesymbol", "genename"}) or {"gene", "name"} <= words
+    is_gene_name = "gene" in words and bool(words & {"name", "names"})
+    return is_gene_name or bool(words & {"symbol", "symbols", "genesymbol", "genename"})
 
 
 def is_description(name: str) -> bool:
@@ -146,6 +180,8 @@ def describes_genes(name: str) -> bool:
     """In a table with genes in rows: a column that is no sample, though it may hold numbers."""
     words = set(tokens(name))
     about_genes = _GENE | _ABOUT_GENE | _IDENTIFIER | {"type", "set", "s", "effective", "content"}
+    if not words.isdisjoint(("mean", "average", "avg", "median", "min", "max", "total")):
+        words -= {"count", "counts", "expression", "value"}
     return bool(words) and (words <= about_genes or bool(_NOT_A_SAMPLE.search(name)))
 
 

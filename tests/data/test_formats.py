@@ -113,7 +113,7 @@ def test_gct(genes, y, write, check):
     rows.insert(0, "Description", [f"SYM{i}" for i in range(20)])
     text = rows.to_csv(sep="\t", index_label="Name")
     path = write(f"#1.2\n20\t12\n{text}", "a.gct")
-    check(data := load(path, samples=write("12 2 1\n# normal tumour\n" + "1 0 " * 6, "other.cls")))
+    check(data := load(path, samples=write("12 2 1\n# tumour normal\n" + "0 1 " * 6, "other.cls")))
     assert data.symbols[3] == "SYM3"
     write("12 2 1\n# tumour normal\n" + "t n " * 6, "a.cls")
     check(load(path))

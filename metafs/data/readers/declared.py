@@ -28,7 +28,7 @@ _ORANGE_FLAGS = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 
 def read_arff(path: Path, options: Options) -> Study:
     with open_lines(path) as (lines, count):
-        lines = ((number, text) for number, line in lines if (text := line.strip()) and text[0] != "%")
+        lines = ((number, text) for number, line in lines if (text := _without_comment(line)))
         names, kinds = _attributes(lines)
         blank = [_unquote(kind[1:].split(",")[0].strip(" }")) if kind[0] == "{" else "0" for kind in kinds]
         rows = ((number, _dense(number, line, blank)) for number, line in lines)
@@ -41,7 +41,8 @@ def read_arff(path: Path, options: Options) -> Study:
 def read_orange(path: Path, options: Options) -> Study:
     with open_lines(path) as (lines, count):
         head = list(islice(lines, 3))
-        names, kinds, flags = ([*([cell.strip() for cell in line.split("\t")] for _, line in head), [], [], []])[:3]
+        rows = [[cell.strip() for cell in line.split("\t")] for _, line in head]
+        names, kinds, flags = (rows[index] if index < len(rows) else [] for index in range(3))
         if 2 * sum(kind.lower() in _ORANGE_TYPES for kind in kinds) > len(names):
             fields = [index for index, kind in enumerate(kinds) if kind and kind.lower() not in _ORANGE_NUMERIC]
             roles = [set(flag.lower().split()) & _ORANGE_FLAGS for flag in flags]
@@ -59,13 +60,20 @@ def read_orange(path: Path, options: Options) -> Study:
 
 
 def _study(grid: Grid, options: Options, nominal: list[int], labels: list[int], flagged: Collection[int] = ()) -> Study:
-    is_field = grid.mostly_words(axis=0)
+    is_field = grid.word_columns()
     if 2 * len(nominal) <= len(grid.header):  # otherwise the genes themselves are discretised
         is_field[[index for index in nominal if index < len(is_field)]] = True
     is_field[[*labels, *flagged]] = True
     study = genes_in_columns(grid, options, is_field)
     study.label_fields = [grid.header[index] for index in labels if grid.header[index] in study.fields]
     return study
+
+
+def _without_comment(line: str) -> str:
+    """In ARFF, a % outside quotes starts a comment."""
+    if "%" in line:
+        line = re.sub(rf"({_QUOTED})|%.*", lambda found: found[1] or "", line)
+    return line.strip()
 
 
 def _attributes(lines: Lines) -> tuple[list[str], list[str]]:

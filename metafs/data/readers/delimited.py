@@ -1,4 +1,8 @@
-"""Separated text as people save it: finds the separator and the header, and checks every row against it."""
+"""Separated text as people save it: finds the separator and the header, and checks every row against it.
+
+Arrow converts the numbers, but the cells are found here. On 200 samples x 50,000 genes in columns that takes 0.31 s
+in all, against 0.46 s with Arrow's `split_pattern` and 2.0 s with its CSV reader, which works column by column.
+"""
 
 import csv
 import re
@@ -8,12 +12,14 @@ from statistics import median_high
 
 import numpy as np
 
-from metafs.data.cells import decimal_mark, to_number
+from metafs.data.cells import to_number
 from metafs.data.grid import Cells, Grid
 from metafs.data.limits import check_shape
-from metafs.data.messages import counted
+from metafs.data.readers.decimals import decimal_mark
 from metafs.data.readers.text import Lines
+from metafs.data.study import numbered
 from metafs.errors import MetafsError
+from metafs.wording import count
 
 _HIDDEN = "\x1f"  # stands for a separator inside quotes while a line is split
 _FILLED = re.compile(r'[^\s,;"]')
@@ -45,7 +51,7 @@ class Table:
         first = list(islice(self._rows, min(max(4, 20_000 // len(self.header)), 2000)))
         if not first:
             raise MetafsError("there is a header, but no rows below it.")
-        decimal = decimal or decimal_mark([self._split(line)[1:5000] for _, line in first], self.separator)
+        decimal = decimal or decimal_mark((self._split(line)[1:5000] for _, line in first), self.separator)
         grid = Grid(self.header, most_rows, decimal, row_word)
         numbers: list[int] = []
         for block in _blocks(chain(first, self._rows)):
@@ -55,7 +61,8 @@ class Table:
             if cells:
                 grid.fill(slice(len(numbers), len(numbers) + len(block)), slice(None), cells)
                 numbers += [number for number, _ in block]
-        grid.keep_rows(numbers)
+        grid.row_numbers = numbers
+        grid.keep_rows(slice(len(numbers)))  # room was reserved for blank lines too
         return grid
 
     def _split(self, line: str) -> list[str]:
@@ -88,7 +95,7 @@ class Table:
             return line + self.separator * (width - found)
         cells = line.split(self.separator)
         if found < width or any(cell.strip() for cell in cells[width:]):
-            raise MetafsError(f"line {number} has {counted(found, 'cell')}, but the header has {width:,}.")
+            raise MetafsError(f"line {number} has {count(found, 'cell')}, but the header has {width:,}.")
         return self.separator.join(cells[:width])
 
     def _unquoted(self, lines: Lines) -> Lines:
@@ -111,32 +118,52 @@ class Table:
 
     def _find_header(self, looked_at: int) -> list[str]:
         head = list(islice(self._rows, looked_at))
-        lengths = [line.rstrip(f"{self.separator} ").count(self.separator) + 1 for _, line in head]
-        body = [length for length, (_, line) in zip(lengths, head, strict=True) if line[:1] != "#"] or lengths
-        width = median_high(body[len(body) // 2 :])
-        check_shape(1, max(lengths))
-        index = next((i for i in range(len(head) - 1) if not self._is_title(head, i, lengths[i], width)), len(head) - 1)
-        header, below = self._split(head[index][1])[: lengths[index]], head[index + 1 :]
-        cells = median_high([line.count(self.separator) + 1 for _, line in below] or [0])
+        check_shape(1, max(line.count(self.separator) for _, line in head))
+        lines = [_Line(number, self._split(line)) for number, line in head]
+        body = [line for line in lines if not line.is_comment] or lines
+        width = median_high([line.length for line in body[len(body) // 2 :]])
+        index = next((i for i in range(len(lines) - 1) if not _is_title(lines, i, width)), len(lines) - 1)
+        top = lines[index]
+        header, below = top.cells[: top.length], head[index + 1 :]
+        cells_below = median_high([len(line.cells) for line in lines[index + 1 :]] or [0])
         if _is_data(header):
             self.notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
-            header, below = [f"column_{i + 1}" for i in range(max(width, len(header)))], head[index:]
-        elif cells == head[index][1].count(self.separator) + 2 and width > len(header):
+            header, below = numbered("column", max(width, len(header))), head[index:]
+        elif cells_below == len(top.cells) + 1 and width > len(header):
             header.insert(0, "")  # R leaves the row names without a heading
-        elif len(header) < width <= head[index][1].count(self.separator) + 1:
-            header += [""] * (width - len(header))
+        elif len(header) < width <= len(top.cells):
+            header = top.cells[:width]
         if index:
-            self.notes.append(f"Skipped {counted(index, 'line')} above the header.")
+            self.notes.append(f"Skipped {count(index, 'line')} above the header.")
         self._rows = chain(below, self._rows)
         return header
 
-    def _is_title(self, head: list[tuple[int, str]], index: int, length: int, width: int) -> bool:
-        number, line = head[index]
-        filled = sum(bool(cell.strip()) for cell in line.split(self.separator))
-        if length >= width:
-            return (width > 3 and 2 * filled < width - 1) or (line[0] == "#" and head[index + 1][1][:1] == "#")
-        stands_apart = head[index + 1][0] > number + 1 and length < 5
-        return 2 * filled <= width or line.startswith("#") or stands_apart
+
+class _Line:
+    """One of a table's first lines."""
+
+    def __init__(self, number: int, cells: list[str]) -> None:
+        self.number = number
+        self.cells = cells
+        self.is_comment = cells[0].startswith("#")
+        self.filled = len(cells) - cells.count("")
+        self.length = len(cells)  # without the empty cells at its end
+        while self.length > 1 and not cells[self.length - 1].strip():
+            self.length -= 1
+
+
+def _is_title(lines: list[_Line], index: int, width: int) -> bool:
+    """Whether a line stands above the header of a table that is `width` cells wide."""
+    line, following = lines[index : index + 2]
+    if line.length < width:
+        stands_apart = following.number > line.number + 1 and line.length < 5
+        return 2 * line.filled <= width or line.is_comment or stands_apart
+    if line.is_comment:
+        # A header may start with #, but cBioPortal describes its columns in four such lines above the header.
+        described = sum(other.is_comment and other.length >= width for other in lines[: index + 1])
+        return following.is_comment or described > 2
+    is_olink_panel = (line.cells[0], following.cells[0]) == ("Panel", "Assay")
+    return is_olink_panel or (width > 3 and 2 * line.filled < width - 1)
 
 
 def _head(lines: Lines) -> list[tuple[int, str]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from metafs.data.layout import genes_in_rows
+from metafs.data.layout import declared_rows
 from metafs.data.options import Options
 from metafs.data.readers.delimited import Table
 from metafs.data.readers.text import open_lines
@@ -27,7 +27,7 @@ def read_gct(path: Path, options: Options) -> Study:
         raise MetafsError(
             f"line 2 promises {genes:,} genes and {samples:,} samples, but the table has {found[0]:,} and {found[1]:,}."
         )
-    return genes_in_rows(grid, options, np.arange(len(grid.header)) <= gene_fields, sample_fields)
+    return declared_rows(grid, np.arange(len(grid.header)) <= gene_fields, sample_fields)
 
 
 def read_cls(path: Path) -> list[str]:
@@ -48,7 +48,15 @@ def read_cls(path: Path) -> list[str]:
         return labels
     if len(used) > len(names):
         raise MetafsError(f"line 2 names {len(names)} classes, but the labels have {len(used)}.")
-    # Numbers count through the names; any other labels meet them in order of appearance.
-    numberings = ([str(start + index) for index in range(len(names))] for start in (0, 1))
-    codes = next((codes for codes in numberings if set(used) <= set(codes)), used)
-    return [names[codes.index(label)] for label in labels]
+    # GSEA gives the names to the labels in order of first appearance. GenePattern takes a number as a name's place.
+    by_appearance = dict(zip(used, names, strict=False))
+    numberings = ({str(number): name for number, name in enumerate(names, start)} for start in (0, 1))
+    by_number = next((numbering for numbering in numberings if set(used) <= set(numbering)), by_appearance)
+    for label in used:
+        if by_number[label] != by_appearance[label]:
+            raise MetafsError(
+                f"the label {label} is '{by_appearance[label]}' to GSEA, which names classes in order of appearance, "
+                f"but '{by_number[label]}' to GenePattern, which goes by number. Which is meant? Replace the numbers "
+                "on line 3 by the names of the classes."
+            )
+    return [by_appearance[label] for label in labels]

@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from metafs.data.grid import Grid
-from metafs.data.layout import genes_in_rows
-from metafs.data.options import Options, folded
+from metafs.data.layout import declared_rows
+from metafs.data.names import folded
+from metafs.data.options import Options
 from metafs.data.readers.delimited import Table
 from metafs.data.readers.text import Lines, open_lines
 from metafs.data.study import Study
@@ -30,7 +31,7 @@ def read_series(path: Path, options: Options) -> Study:
             "this series matrix has no expression table, as is usual for RNA-seq. Download the counts from the "
             f'series\' supplementary files and run with dataset=COUNTS samples="{path}".'
         )
-    study = genes_in_rows(grid, options, np.zeros(len(grid.header), dtype=bool), field_rows=0)
+    study = declared_rows(grid, np.zeros(len(grid.header), dtype=bool))
     position = {accession: index for index, accession in enumerate(fields.pop("geo_accession", []))}
     if not position.keys() >= set(study.samples or ()):
         raise MetafsError("the table's columns are not the samples of the !Sample_geo_accession line.")
@@ -64,7 +65,7 @@ def read_soft(path: Path, options: Options) -> Study:
         grid = _table(lines, count, options)
     if grid is None:
         raise MetafsError("there is no expression table; the file may be cut off.")
-    study = genes_in_rows(grid, options, np.array([not name.startswith("GSM") for name in grid.header]), field_rows=0)
+    study = declared_rows(grid, np.array([not name.startswith("GSM") for name in grid.header]))
     for subset in subsets:
         members = set(re.split(r"[,\s]+", subset.get("sample_id", "")))
         cells = study.fields.setdefault(subset.get("type", "subset"), [""] * len(study.X))
@@ -95,12 +96,18 @@ def until_table_end(lines: Lines) -> Lines:
 
 def _sample_fields(lines: Lines) -> tuple[dict[str, list[str]], list[str]]:
     """What the lines above the table say of each sample, and which of those fields are characteristics."""
-    rows = []
+    texts: list[str] = []
     for _, line in lines:
         if line.startswith("!series_matrix_table_begin"):
             break
-        if line.startswith("!Sample_"):
-            key, *cells = next(csv.reader([line], delimiter="\t"))
+        if texts and texts[-1].count('"') % 2 and not line.startswith("!"):
+            texts[-1] += f" {line}"  # a line break inside a cell
+        else:
+            texts.append(line)
+    rows = []
+    for text in texts:
+        if text.startswith("!Sample_"):
+            key, *cells = next(csv.reader([text], delimiter="\t"))
             rows.append((key.removeprefix("!Sample_"), [cell.strip() for cell in cells]))
     count = next((sum(map(bool, cells)) for key, cells in rows if key == "geo_accession"), 0)
     if not count:

@@ -9,7 +9,8 @@ import numpy as np
 from metafs.data import vocabulary
 from metafs.data.limits import check_shape
 from metafs.data.messages import listing, optional_module, reading
-from metafs.data.options import Options, find
+from metafs.data.names import find
+from metafs.data.options import Options
 from metafs.data.readers.tables import series_texts
 from metafs.data.study import Study
 from metafs.errors import MetafsError

@@ -13,7 +13,8 @@ from scipy.io.matlab import matfile_version
 from metafs.data.cells import to_text
 from metafs.data.limits import check_shape
 from metafs.data.messages import listing, optional_module, reading
-from metafs.data.options import Options, find
+from metafs.data.names import find
+from metafs.data.options import Options
 from metafs.data.study import Study, numbered
 from metafs.errors import MetafsError
 

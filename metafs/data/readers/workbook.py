@@ -10,7 +10,8 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from metafs.data import limits
 from metafs.data.cells import to_text
 from metafs.data.messages import listing, reading
-from metafs.data.options import Options, find
+from metafs.data.names import find
+from metafs.data.options import Options
 from metafs.data.readers.delimited import Table
 from metafs.data.readers.tables import study_of
 from metafs.data.study import Study
