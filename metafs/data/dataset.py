@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metafs.api import Floats
+from metafs.data.matrix import buffers, samples_of
 from metafs.data.messages import listing
 from metafs.data.scale import Scale
 from metafs.errors import MetafsError
@@ -21,7 +22,7 @@ _FEWEST_IN_CLASS = 3
 @dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
-    X: Floats  # (samples, genes) as in the file; NaN where a value is missing
+    X: Floats  # (samples, genes) as in the file; NaN where a value is missing. SparseValues if large and sparse
     y: NDArray[np.str_]
     genes: NDArray[np.str_]  # distinct identifiers
     samples: NDArray[np.str_]  # distinct identifiers
@@ -39,7 +40,9 @@ class Dataset:
     @cached_property
     def checksum(self) -> str:
         """Covers all that a result depends on, whichever file format it came in."""
-        digest = sha256(np.ascontiguousarray(self.X).data)
+        digest = sha256()
+        for buffer in buffers(self.X):
+            digest.update(buffer)
         for names in (self.y, self.genes, self.samples, self.groups, self.symbols):
             digest.update(repr(None if names is None else names.tolist()).encode())
         return digest.hexdigest()
@@ -54,7 +57,7 @@ class Dataset:
         note = f"Set aside {listing(self.samples[~keep])}: a class of one {unit} cannot be learnt and tested ({lone})."
         return replace(
             self,
-            X=self.X[keep],
+            X=samples_of(self.X, keep),
             y=self.y[keep],
             samples=self.samples[keep],
             groups=None if self.groups is None else self.groups[keep],

@@ -37,6 +37,10 @@ def _text_or_names(value: Any) -> str | list[str] | None:
     return value if isinstance(value, str) else _several_names(value)
 
 
+def _joined_names(value: Any) -> str | None:
+    return _one_name(",".join(as_names(value)) if isinstance(value, list | tuple) else value)
+
+
 def _path_or_table(value: Any) -> Any:
     if value is None or hasattr(value, "iloc"):
         return value
@@ -47,6 +51,7 @@ def _path_or_table(value: Any) -> Any:
 
 Name = Annotated[str | None, BeforeValidator(_one_name)]
 Names = Annotated[list[str] | None, BeforeValidator(_several_names)]
+JoinedNames = Annotated[str | None, BeforeValidator(_joined_names)]
 TextOrNames = Annotated[str | list[str] | None, BeforeValidator(_text_or_names)]
 PathOrTable = Annotated[Any, AfterValidator(_path_or_table)]
 
@@ -62,6 +67,10 @@ class DataKeys(Parameters):
     label: Name = Field(None, description="the class column; null takes the one plausible column")
     samples: PathOrTable = Field(None, description="a sample sheet, a CLS file or a series matrix")
     group: Name = Field(None, description="the column that ties samples together; none for no column")
+    batch: JoinedNames = Field(
+        None, description="the column of batches, plates or sites; none ignores a recognised one"
+    )
+    scale: Name = Field(None, description="overrules the detected scale: counts, raw, lfq, log2, ct and others")
     classes: TextOrNames = Field(None, description="the classes to keep, as in a,b")
     exclude: Names = Field(None, description="columns that are not genes")
     include: Names = Field(None, description="columns that are genes, though they look clinical")
@@ -70,5 +79,5 @@ class DataKeys(Parameters):
         None, description="rows or columns, where the table leaves doubt"
     )
     sheet: Name = Field(None, description="the name or number of a workbook's sheet")
-    layer: Name = Field(None, description="an AnnData layer, or the matrix variable of a MATLAB file")
+    layer: Name = Field(None, description="an AnnData layer, a MATLAB variable, or one of a table's quantities")
     decimal: Literal["point", "comma"] | None = Field(None, description="point or comma, where the numbers leave doubt")

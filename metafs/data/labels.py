@@ -103,13 +103,7 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
     members = [rows for rows in members if len(rows) > 1]
     if len(members) < 2:
         return []
-    columns: NDArray[np.intp] = np.arange(X.shape[1])
-    for rows in members:
-        seen = X[rows[0], columns]
-        for row in rows[1:]:
-            values = X[row, columns]
-            agree = (values == seen) | np.isnan(values) | np.isnan(seen)
-            columns, seen = columns[agree], np.fmax(values, seen)[agree]
+    columns = _fixed_by_class(X, members)
     labelled = np.concatenate(members)
     some = X[labelled[:50], :: X.shape[1] // 500 + 1]
     discrete = np.mean(some == np.rint(some)) > 0.5
@@ -117,7 +111,7 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
     for column in columns.tolist():
         values = X[labelled, column]
         present = values[~np.isnan(values)]
-        if len(present) < 0.7 * len(values) or np.ptp(present) == 0:
+        if len(present) < 0.7 * len(values):
             continue
         # Among thousands of low counts in a few samples, some genes match the classes by chance.
         unusual = len(present) - int(np.unique(present, return_counts=True)[1].max())
@@ -125,6 +119,19 @@ def recodings(X: Floats, y: list[str]) -> list[int]:
         if not by_chance or min(column, X.shape[1] - 1 - column) < 2:
             found.append(column)
     return sorted(set(found))
+
+
+def _fixed_by_class(X: Floats, members: list[NDArray[np.intp]]) -> NDArray[np.intp]:
+    """The columns with one value in each class, but not one in all. A few samples rule out nearly every gene."""
+    columns = np.arange(X.shape[1])
+    class_values = np.full((len(members), X.shape[1]), np.nan)
+    for seen, rows in zip(class_values, members, strict=True):
+        while len(rows) and len(columns):
+            some, rows = np.split(rows, [100_000 // len(columns) + 1])
+            values = np.vstack([seen[columns], X[np.ix_(some, columns)]])
+            seen[columns] = np.fmax.reduce(values)
+            columns = columns[~(seen[columns] > np.fmin.reduce(values))]
+    return columns[np.fmax.reduce(class_values[:, columns]) > np.fmin.reduce(class_values[:, columns])]
 
 
 def _finer_codes(X: Floats, members: list[NDArray[np.intp]]) -> list[int]:

@@ -20,3 +20,8 @@ def check_limit(amount: int, limit: int, what: str) -> None:
 def check_shape(rows: int, columns: int) -> None:
     check_limit(max(rows, columns), MAX_SIDE, "rows or columns")
     check_limit(int(rows) * int(columns), MAX_VALUES, "values")
+
+
+def check_sparse(shape: tuple[int, int], stored: int) -> None:
+    check_limit(max(shape), MAX_SIDE, "rows or columns")
+    check_limit(stored, MAX_VALUES, "stored values")

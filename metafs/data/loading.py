@@ -10,18 +10,21 @@ import numpy as np
 import pandas as pd
 
 from metafs.data import labels, vocabulary
+from metafs.data.batches import find_batches
 from metafs.data.cells import is_absent, to_number, to_text
 from metafs.data.controls import is_control
 from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
 from metafs.data.keys import DataKeys, TextOrNames
+from metafs.data.matrix import find_gaps
 from metafs.data.messages import about, listing
 from metafs.data.names import find, folded
 from metafs.data.options import Options
 from metafs.data.platform import symbols_in_names
-from metafs.data.scale import detect_scale
+from metafs.data.scale import Scale, read_scale
 from metafs.data.sheet import join
 from metafs.data.sources import Source, digest_of_files, read_platform, read_sheet, resolve
+from metafs.data.sparse import SparseValues
 from metafs.data.study import Study, distinct, numbered
 from metafs.errors import MetafsError
 from metafs.wording import count
@@ -68,11 +71,12 @@ def _load(given: Any, options: Options, labelled: bool) -> Dataset:
         _refuse_disputed(study, [label or "", *options.named_columns])
         _remove_recodings(study, y, options)
         y = _select_samples(study, y, listed, options.classes, labelled)
+        scale, y = _settle_scale(study, y, options, labelled)
     _add_symbols(study, options.platform)
     if source.entry and source.entry.codes:
         study.notes.append(f"Going by their sizes and customary order, the classes are {source.entry.codes}.")
     with about(source.title):
-        data = _dataset(source, study, label, y, options.group)
+        data = _dataset(source, study, label, y, scale, options)
         data = replace(data, file_digest=digest_of_files(source.content, samples, options.platform))
         try:
             if labelled:
@@ -98,10 +102,10 @@ def _name_everything(study: Study) -> None:
 
 
 def _check_values(study: Study) -> None:
-    study.X = np.ascontiguousarray(study.X, dtype=np.float64)
-    infinite = np.isinf(study.X)
-    if infinite.any():
-        row, column = np.unravel_index(infinite.argmax(), infinite.shape)
+    if not isinstance(study.X, SparseValues):
+        study.X = np.ascontiguousarray(study.X, dtype=np.float64)
+    if infinite := find_gaps(study.X).infinite:
+        row, column = infinite
         raise MetafsError(f"gene '{study.genes[column]}' is infinite in sample '{(study.samples or [])[row]}'.")
 
 
@@ -193,7 +197,7 @@ def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Tex
         (~np.array(listed) & (np.array(y) == ""), "that the sheet lacks"),
         (np.array(y) == "", "with no label"),
         (~np.isin(y, list(wanted)), "of other classes"),
-        (np.isnan(study.X).all(axis=1), "with no values"),
+        (find_gaps(study.X).missing == len(study.genes), "with no values"),
     ):
         fails &= keep
         keep &= ~fails
@@ -206,29 +210,44 @@ def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Tex
     return np.array(y)[keep].tolist()
 
 
-def _dataset(source: Source, study: Study, label: str | None, y: list[str], group: str | None) -> Dataset:
+def _settle_scale(study: Study, y: list[str], options: Options, drop: bool) -> tuple[Scale, list[str]]:
+    """The scale, and the labels without those of samples that are on another scale than the rest."""
+    if not y:
+        raise MetafsError(" ".join(["no sample has a label and values.", *study.notes[-1:]]))
+    found = read_scale(study.X, study.samples or [], options.scale, study.in_cycles)
+    study.notes += found.notes
+    if drop and found.strays.any():
+        study.notes.append(f"Set aside {count(int(found.strays.sum()), 'sample')} on another scale.")
+        study.keep_samples(~found.strays)
+        y = np.array(y)[~found.strays].tolist()
+    return found.scale, y
+
+
+def _dataset(source: Source, study: Study, label: str | None, y: list[str], scale: Scale, options: Options) -> Dataset:
     genes, samples = distinct(study.genes), distinct(study.samples or [])
     if genes is not study.genes:
         repeated = [gene for gene, times in Counter(study.genes).items() if times > 1]
         study.notes.append(
             f"Numbered the repeats of {count(len(repeated), 'gene name')} in file order, as in {repeated[0]}#2."
         )
-    if missing := np.count_nonzero(np.isnan(study.X)):
-        study.notes.append(f"Found {count(int(missing), 'missing value')} ({missing / study.X.size:.1%}).")
-    groups = find_groups(study, samples, y, group)
+    if missing := int(find_gaps(study.X).missing.sum()):
+        study.notes.append(f"Found {count(missing, 'missing value')} ({missing / study.X.size:.1%}).")
+    groups = find_groups(study, samples, y, options.group)
+    batches = find_batches(study, y, options.batch, taken=[label, options.group])
     return Dataset(
-        source.name,
-        study.X,
-        np.array(y, dtype=str),
-        np.array(genes),
-        np.array(samples),
-        None if groups is None else np.array(groups),
-        None if study.symbols is None else np.array(study.symbols),
-        pd.DataFrame({field: _typed(cells) for field, cells in study.fields.items()}, index=samples),
-        tuple(study.notes),
-        source.entry.cohort if source.entry else None,
-        label,
-        detect_scale(study.X),
+        name=source.name,
+        X=study.X,
+        y=np.array(y, dtype=str),
+        genes=np.array(genes),
+        samples=np.array(samples),
+        groups=None if groups is None else np.array(groups),
+        symbols=None if study.symbols is None else np.array(study.symbols),
+        annotations=pd.DataFrame({field: _typed(cells) for field, cells in study.fields.items()}, index=samples),
+        notes=tuple(study.notes),
+        cohort=source.entry.cohort if source.entry else None,
+        label=label,
+        scale=scale,
+        batches=None if batches is None else np.array(batches.names),
     )
 
 

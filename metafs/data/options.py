@@ -1,7 +1,6 @@
 """What the readers are told about a source."""
 
-
-from metafs.data.keys import DataKeys
+from metafs.data.keys import DataKeys, as_names
 
 
 class Options(DataKeys):
@@ -13,4 +12,4 @@ class Options(DataKeys):
     @property
     def named_columns(self) -> list[str]:
         """The columns given a role other than gene."""
-        return [name for name in (self.label, self.group) if name is not None]
+        return [name for name in (self.label, self.group, self.batch, *as_names(self.batch)) if name is not None]

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from metafs.api import Bools, Floats, Ints
+from metafs.api import Bools, Floats
+from metafs.data.matrix import shrunk
 
 
 @dataclass
 class Study:
-    X: Floats  # (samples, genes)
+    X: Floats  # (samples, genes); SparseValues for a large sparse matrix
     genes: list[str]  # may repeat
     samples: list[str] | None = None  # may repeat; None if the source does not name them
     fields: dict[str, list[str]] = field(default_factory=dict)  # the other columns, as text
@@ -29,13 +28,13 @@ class Study:
 
     def keep_genes(self, keep: Bools) -> None:
         if not keep.all():
-            self.X = _kept_values(self.X, np.arange(len(self.X)), np.flatnonzero(keep))
+            self.X = shrunk(self.X, genes=keep)
             self.genes = _kept(self.genes, keep)
             self.symbols = self.symbols and _kept(self.symbols, keep)
 
     def keep_samples(self, keep: Bools) -> None:
         if not keep.all():
-            self.X = _kept_values(self.X, np.flatnonzero(keep), np.arange(len(self.genes)))
+            self.X = shrunk(self.X, samples=keep)
             self.samples = self.samples and _kept(self.samples, keep)
             self.fields = {name: _kept(cells, keep) for name, cells in self.fields.items()}
 
@@ -58,14 +57,6 @@ def distinct(names: list[str]) -> list[str]:
         seen[name] = count
         result.append(name if count == 1 else f"{name}#{count}")
     return result
-
-
-def _kept_values(X: Floats, rows: Ints, columns: Ints) -> Floats:
-    """Moved forward within the matrix's own memory, as a large one leaves no room for a copy."""
-    kept = X.reshape(-1)[: len(rows) * len(columns)].reshape(len(rows), len(columns))
-    for target, row in enumerate(rows.tolist()):
-        kept[target] = X[row, columns]
-    return kept
 
 
 def _kept(items: Iterable[str], keep: Bools) -> list[str]:
