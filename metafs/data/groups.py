@@ -4,46 +4,141 @@ import re
 from collections import defaultdict
 from hashlib import sha1
 
-from metafs.api import Floats
-from metafs.data import vocabulary
-from metafs.data.cells import is_absent
+import numpy as np
+
+from metafs.api import Floats, Ints
+from metafs.data import likeness, repeats, vocabulary
+from metafs.data.barcodes import tcga_patient
+from metafs.data.cells import is_absent, to_number
 from metafs.data.labels import partition
-from metafs.data.messages import counted, listing
+from metafs.data.messages import listing
 from metafs.data.names import find, folded
 from metafs.data.study import Study, distinct
+from metafs.wording import count
 
-_TCGA_PATIENT = re.compile(r"TCGA[-._]\w\w[-._]\w{4}", re.IGNORECASE)
+_MOST_CLASS_CODES = 10  # a label with more numbers than this is a measurement
+_UNDO = "group= for another column, or group=none"
+
+
+class _Ties:
+    """Samples linked by any chain of ties share a group."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        self.leaders = np.arange(len(names))  # the first sample of each one's group
+        self._titles = [""] * len(names)
+
+    def with_ties(self, cells: list[str]) -> Ints:
+        """The leaders, if samples with the same cell were tied too."""
+        codes, leaders = repeats.codes_of(cells), self.leaders
+        while True:
+            before = leaders
+            for key in (codes, self.leaders):
+                lowest = np.full(len(key), len(key))
+                np.minimum.at(lowest, key, leaders)
+                leaders = lowest[key]
+            if np.array_equal(leaders, before):
+                return leaders
+
+    def add(self, cells: list[str]) -> bool:
+        """Returns whether any samples are newly tied."""
+        before, self.leaders = self.leaders, self.with_ties(cells)
+        self._titles = [title or cell for title, cell in zip(self._titles, cells, strict=True)]
+        return not np.array_equal(self.leaders, before)
+
+    def add_sets(self, sets: list[list[int]]) -> list[list[int]]:
+        """Ties each of some sets that do not overlap, and returns those that were not tied before."""
+        new = [rows for rows in sets if len(set(self.leaders[rows])) > 1]
+        first = {row: self.names[rows[0]] for rows in new for row in rows}
+        self.add([first.get(row, "") for row in range(len(self.names))])
+        return new
+
+    def groups(self) -> list[str] | None:
+        """Each group is named after its first sample's patient, or else after that sample."""
+        heads = np.unique(self.leaders).tolist()
+        if len(heads) == len(self.names):
+            return None
+        titles = dict(zip(heads, distinct([self._titles[head] or self.names[head] for head in heads]), strict=True))
+        return [titles[head] for head in self.leaders.tolist()]
 
 
 def find_groups(study: Study, names: list[str], y: list[str], column: str | None) -> list[str] | None:
     """A group for each sample, or None if no two are tied. `names` are the samples' distinct identifiers."""
-    ties = []
+    if not names:
+        return None
+    ties, classes = _Ties(names), _class_codes(y)
+    is_switched_off = column is not None and column.lower() == "none" and column not in study.fields
+    profile = None if is_switched_off else likeness.profiles(study.X)
     if column is None:
-        for source, cells in _evident_patients(study, y).items():
-            ties.append(cells)
-            study.notes.append(
-                f"Samples of one patient stay together, going by {source} (group= for another column, or group=none)."
-            )
-    elif column in study.fields or column.lower() != "none":
-        column = find(column, study.fields, "group column")
-        ties.append(_identifiers(study.fields[column]))
-        if not _has_repeats(ties[0]):
-            study.notes.append(f"No value of '{column}' repeats, so it ties no samples together.")
-    if ties and (unknown := sum(not any(cells) for cells in zip(*ties, strict=True))):
-        study.notes.append(f"No group is given for {counted(unknown, 'sample')}; each stands alone.")
+        _tie_patients(ties, study, y)
+    elif not is_switched_off:
+        _tie_named_column(ties, study, find(column, study.fields, "group column"))
+    _tie_copies(ties, study, y)
+    if column is None:
+        _tie_repeats(ties, study, classes, profile)
+    if profile is not None and (alike := ties.add_sets(likeness.alike_sets(profile, classes))):
+        described = listing((" ~ ".join(names[row] for row in rows) for rows in alike), 4)
+        study.notes.append(f"Samples that are far more alike than the rest stay together: {described} (or group=none).")
+    return ties.groups()
+
+
+def _class_codes(y: list[str]) -> Ints:
+    """Where the label is a measurement, or there is none, all samples are of one class."""
+    labels, codes = np.unique(y, return_inverse=True)
+    is_measurement = len(labels) > _MOST_CLASS_CODES and all(to_number(label) is not None for label in labels.tolist())
+    return np.zeros_like(codes) if is_measurement else codes
+
+
+def _tie_named_column(ties: _Ties, study: Study, column: str) -> None:
+    cells = _identifiers(study.fields[column])
+    if not ties.add(cells):
+        study.notes.append(f"No value of '{column}' repeats, so it ties no samples together.")
+    _note_unknown(study, [cells])
+
+
+def _tie_patients(ties: _Ties, study: Study, y: list[str]) -> None:
+    used = []
+    for source, cells in _evident_patients(study, y).items():
+        if ties.add(cells):
+            study.notes.append(f"Samples of one patient stay together, going by {source} ({_UNDO}).")
+            used.append(cells)
+    _note_unknown(study, used)
+
+
+def _note_unknown(study: Study, columns: list[list[str]]) -> None:
+    if unknown := sum(not any(cells) for cells in zip(*columns, strict=True)):
+        study.notes.append(f"No group is given for {count(unknown, 'sample')}; each stands alone.")
+
+
+def _tie_copies(ties: _Ties, study: Study, y: list[str]) -> None:
     if study.samples and _has_repeats(study.samples):
-        ties.append(study.samples)
-        repeats = [name for name, own in zip(names, study.samples, strict=True) if name != own]
-        study.notes.append(f"Samples with the same identifier stay together, and are numbered: {listing(repeats)}.")
+        ties.add(study.samples)
+        numbered = [name for name, own in zip(ties.names, study.samples, strict=True) if name != own]
+        study.notes.append(f"Samples with the same identifier stay together, and are numbered: {listing(numbered)}.")
     if copies := _duplicates(study.X):
-        first = {index: names[rows[0]] for rows in copies for index in rows}
-        ties.append([first.get(index, "") for index in range(len(names))])
-        described = (
-            " = ".join(names[i] for i in rows) + (" (labels differ)" if len({y[i] for i in rows} - {""}) > 1 else "")
-            for rows in copies
-        )
+        ties.add_sets(copies)
+        described = []
+        for rows in copies:
+            labels_differ = len({y[row] for row in rows} - {""}) > 1
+            described.append(
+                " = ".join(ties.names[row] for row in rows) + (" (labels differ)" if labels_differ else "")
+            )
         study.notes.append(f"Exact duplicates stay together: {listing(described)}.")
-    return _merged(ties, names) if any(map(_has_repeats, ties)) else None
+
+
+def _tie_repeats(ties: _Ties, study: Study, classes: Ints, profile: likeness.Profiles | None) -> None:
+    """A further candidate is taken only while the groups stay small."""
+    for candidate in repeats.candidates(study.fields, study.samples or ties.names):
+        merged = ties.with_ties(candidate.cells)
+        if np.array_equal(merged, ties.leaders):
+            continue
+        if not repeats.are_individuals(np.unique(merged, return_inverse=True)[1], classes, candidate.names_individual):
+            continue
+        if reason := repeats.evidence_of_repeats(candidate, ties.leaders, classes, profile):
+            ties.add(candidate.cells)
+            study.notes.append(
+                f"Samples of one individual stay together, going by {candidate.source}, as {reason} ({_UNDO})."
+            )
 
 
 def _evident_patients(study: Study, y: list[str]) -> dict[str, list[str]]:
@@ -58,10 +153,10 @@ def _evident_patients(study: Study, y: list[str]) -> dict[str, list[str]]:
                 found[f"'{name}'"] = cells
         elif _has_repeats(stems) and len(set(stems)) > 2:  # 212A and 212B: a tumour and the tissue beside it
             found[f"'{name}' without its last letter"] = stems
-    barcodes = [match[0] if (match := _TCGA_PATIENT.match(name)) else "" for name in study.samples or ()]
-    if not found and _has_repeats(barcodes):
-        found["the TCGA barcodes"] = barcodes
-    return found
+    found["the TCGA barcodes"] = [tcga_patient(name) for name in study.samples or ()]
+    for name, cells in study.fields.items():
+        found[f"the TCGA barcodes in '{name}'"] = [tcga_patient(cell) for cell in cells]
+    return {source: cells for source, cells in found.items() if _has_repeats(cells)}
 
 
 def _identifiers(cells: list[str]) -> list[str]:
@@ -82,25 +177,3 @@ def _duplicates(X: Floats) -> list[list[int]]:
             alike[sha1((X[row, ::step] + 0.0).tobytes(), usedforsecurity=False).digest()].append(row)  # -0.0 is 0.0
         candidates = [rows for rows in alike.values() if len(rows) > 1]
     return candidates
-
-
-def _merged(ties: list[list[str]], names: list[str]) -> list[str]:
-    """Samples linked by any chain of ties share a group, named after its first sample's patient."""
-    leader = list(range(len(names)))
-
-    def root(sample: int) -> int:
-        while leader[sample] != sample:
-            leader[sample] = leader[leader[sample]]
-            sample = leader[sample]
-        return sample
-
-    for cells in ties:
-        first: dict[str, int] = {}
-        for sample, cell in enumerate(cells):
-            if cell:
-                low, high = sorted((root(sample), root(first.setdefault(cell, sample))))
-                leader[high] = low
-    roots = [root(sample) for sample in range(len(names))]
-    heads = sorted(set(roots))
-    titles = dict(zip(heads, distinct([ties[0][head] or names[head] for head in heads]), strict=True))
-    return [titles[head] for head in roots]
