@@ -68,7 +68,7 @@ def read_scale(X: Floats, samples: Sequence[str], asked: str | None = None, unde
         scale = "ct" if undetermined else _scale_of(values)
     else:
         scale = asked  # type: ignore[assignment]
-        if scale in ("counts", "lfq", "ct") and (values < 0).any():
+        if scale in ("counts", "lfq") and (values < 0).any():
             raise MetafsError(f"scale={scale} does not fit, as some values are negative.")
     if scale == "lfq" or (SCALES[scale].is_logged and _zeros_stand_apart(values, gap=10)):
         zeros = X == 0
@@ -76,6 +76,11 @@ def read_scale(X: Floats, samples: Sequence[str], asked: str | None = None, unde
             X[zeros] = np.nan
             notes.append("Read zeros as missing values.")
     return FoundScale(scale, strays, notes)
+
+
+def detect_scale(X: Floats) -> Scale:
+    """The scale of a matrix that comes with no names."""
+    return _scale_of(excerpt(X))
 
 
 def to_log2(X: Floats, scale: str) -> Floats:
@@ -233,16 +238,3 @@ def _strays(X: Floats) -> Bools:
     shallow = np.where(is_lower, whole, whole.mean() > 0.5)
     strays[judged] = (higher[1] > _HIGHEST_LOG) & (lower[1] < _HIGHEST_LOG) & stretched & logs_of_it & ~shallow
     return strays
-
-
-def detect_scale(X: Floats) -> Scale:
-    """Values that need no logarithm (standardised, rescaled, discretised) count as logged."""
-    values = X[:: len(X) // 200 + 1, :: X.shape[1] // 5000 + 1]
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return "logged"
-    if 0 <= values.min() < 10 and values.max() > 20 and np.all(values == np.rint(values)):
-        return "counts"
-    # A share, so that neither a few outliers nor a matrix that is mostly zeros decides.
-    high = np.count_nonzero(np.abs(values) > _HIGHEST_LOG)
-    return "raw" if high > 0.001 * np.count_nonzero(values) else "logged"

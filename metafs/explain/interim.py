@@ -14,7 +14,7 @@ from metafs.search.preprocess import Preprocess
 
 
 def comparable(X: Floats) -> tuple[Floats, str]:
-    steps = Preprocess().fit(X, detect_scale(X))[0]
+    steps = Preprocess(samples="none").fit(X, detect_scale(X))[0]
     if steps.transform == "log_cpm" and X.shape[1] < 100:
         steps = replace(steps, transform="asinh")
     values = steps.levels(X, np.arange(X.shape[1]))

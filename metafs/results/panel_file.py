@@ -131,7 +131,7 @@ def stored_model(model: Model) -> dict[str, Any]:
     return {
         "kind": "refitted",
         "outputs": model.outputs,
-        "preprocess": asdict(model.preprocess),
+        "preprocess": model.preprocess.stored(model.places(model.preprocess.references)),
         "classifier": {"name": model.classifier.name, **to_jsonable_python(model.classifier.values())},
         "seed": model.seed,
         "X": base64.b64encode(model.X.astype("<f8").tobytes()).decode(),
@@ -149,7 +149,7 @@ def model_of(panel: "Panel") -> Model:
         model = Refitted(
             columns,
             needs,
-            FittedPreprocess(**_with_arrays(stored["preprocess"])),
+            FittedPreprocess.from_stored(stored["preprocess"]),
             registry().build("classifier", stored["classifier"]),
             stored["seed"],
             _decoded(stored["X"], len(y)),

@@ -54,11 +54,15 @@ class Refitted(Model):
 
     @property
     def portable(self) -> bool:
-        return False
+        return len(self.preprocess.references) > 0
 
     def levels(self, values: Floats, scale: str | None = None) -> Floats:
-        places = self.columns if self.preprocess.needs_all_genes else np.arange(len(self.columns))
-        return self.preprocess.levels(values, places)
+        return self.preprocess.levels(values, self.places(self.columns), self.places(self.preprocess.references), scale)
+
+    def places(self, columns: Ints) -> Ints:
+        """Where these genes are among those that the model needs."""
+        order = np.argsort(self.needs)
+        return order[np.searchsorted(self.needs, columns, sorter=order)]
 
     def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
         estimator = self.estimator()

@@ -1,99 +1,145 @@
 """Transform, normalise, impute and scale, with every statistic taken from training samples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from metafs.api import Field, Floats, Ints
 from metafs.api.plugin import Parameters
-from metafs.data.scale import Scale
+from metafs.data.scale import SCALES, UNLOGGED, log_values
 from metafs.errors import MetafsError
+from metafs.search.dimming import Dimming
+from metafs.search.levels import Survey, level_may_be_biology, levels_in
+from metafs.search.prepared import Prepared, Source, gene_scaling
+from metafs.search.steps import FittedPreprocess, transformed
 
-# A gene that hardly varies is mostly measuring noise. Adding this share of the typical spread stops scaling from
-# making it as loud as the rest.
-_MODERATION = 0.5
+__all__ = ["FittedPreprocess", "Preprocess", "comparable"]
+
+REFERENCE_GENES = 5
+_UNFITTED = np.zeros(0)
 
 
 class Preprocess(Parameters):
     transform: Literal["auto", "none", "log", "asinh", "log_cpm"] = Field(
-        "auto", description="auto: log for raw intensities (asinh if some are 0 or less), log_cpm for counts, else none"
+        "auto", description="auto puts counts, intensities and qPCR cycles on a log scale, and leaves the rest"
     )
     noise: float | None = Field(
-        None, gt=0, description="asinh is linear up to about this intensity; null estimates it from the data"
+        None, gt=0, description="intensities below about this are background; null estimates it from the data"
     )
-    samples: Literal["none", "center", "standard"] = Field("none", description="normalise each sample over all genes")
+    samples: Literal["auto", "none", "center", "standard"] = Field(
+        "auto", description="auto removes whatever multiplies a whole sample; center and standard work over all genes"
+    )
     genes: Literal["moderated", "standard", "range", "none"] = Field(
         "moderated", description="scale each gene; moderated is standard with quiet genes kept quiet; range is [0, 1]"
     )
 
-    def fit(self, X: Floats, scale: Scale) -> tuple["FittedPreprocess", Floats]:
-        """The steps fitted to the training matrix, and that matrix after them."""
+    def prepare(
+        self,
+        X: Floats,
+        scale: str,
+        rows: Ints | None = None,
+        target: np.ndarray | None = None,
+        references: int | None = REFERENCE_GENES,
+    ) -> Prepared:
+        """Fit the steps to the `rows` of X, which is not copied.
+
+        Args:
+            target: those samples' class codes, or a number for each. Levels that go with it are evened out.
+            references: how many genes give a new sample's level; None for as many as help.
+        """
+        rows = np.arange(len(X)) if rows is None else rows
+        usual = "log" if scale in UNLOGGED else "none"
+        if self.samples != "auto" or self.transform not in ("auto", usual):
+            return self._as_named(X[rows], scale)
+        survey = Survey.of(X, rows, scale)
+        reference = survey.reference(references)
+        dimming = None if target is None else Dimming.of(X, rows, scale, survey, target)
+        if dimming:
+            logs = dimming.logs(X[np.ix_(rows, reference.columns)], np.arange(len(rows)), reference.columns)
+            levels = reference.levels(logs)
+            levels = np.where(np.isnan(levels), survey.levels + dimming.shifts, levels)
+        else:
+            levels = levels_in(X, rows, scale, reference)
+        floor = self._floor(survey, scale) - float(np.median(levels))
+        source = Source(X, rows, scale, levels, floor, dimming)
+        steps = FittedPreprocess(scale, usual, 1.0, "level", _UNFITTED, _UNFITTED, _UNFITTED, floor, reference)
+        if self.genes == "range":
+            return Prepared(source, self._with_genes(steps, source.levels(np.arange(X.shape[1]))), None)
+        return Prepared(source, steps, self.genes)
+
+    def fit(self, X: Floats, scale: str) -> tuple[FittedPreprocess, Floats]:
+        """The steps fitted to a whole matrix, and that matrix after them."""
+        prepared = self.prepare(X, scale)
+        return prepared.steps, prepared.values(np.arange(X.shape[1]))
+
+    def _floor(self, survey: Survey, scale: str) -> float:
+        """In log2, for a sample of the usual level."""
+        if self.noise and scale in UNLOGGED:
+            return float(np.log2(self.noise))
+        if scale not in UNLOGGED and survey.limit == -np.inf:
+            return -np.inf
+        # Far below all that was measured, a floor would make an outlier of every zero.
+        below_all = survey.lowest - 1 - np.ptp(survey.levels) if np.isfinite(survey.lowest) else 0.0
+        return max(survey.limit, float(below_all))
+
+    def _as_named(self, X: Floats, scale: str) -> Prepared:
+        """The steps that papers name. They look at whole samples, so they work on a copy of the training matrix."""
         lowest = float(np.fmin.reduce(X, axis=None))
-        transform = self._resolve(scale, lowest)
+        transform, samples = self._transform(scale, lowest), "none" if self.samples == "auto" else self.samples
         level = 1.0
         if transform == "log":
             level = lowest if lowest > 0 else float(X.min(where=X > 0, initial=1.0))
         elif transform == "asinh":
             level = self.noise or _noise_level(X)
-        values = _normalised(X, transform, level, self.samples)
-        missing = np.isnan(values)
-        fill = values.sum(axis=0, where=~missing) / np.maximum(len(X) - missing.sum(axis=0), 1)
-        np.copyto(values, fill, where=missing)
-        center, spread = self._gene_scaling(values)
-        values -= center
-        values /= spread
-        return FittedPreprocess(scale, transform, level, self.samples, fill, center, spread), values
+        values = transformed(X, transform, level, samples)
+        steps = FittedPreprocess(scale, transform, level, samples, _UNFITTED, _UNFITTED, _UNFITTED)
+        source = Source(values, np.arange(len(X)), "logged", np.zeros(len(X)))
+        return Prepared(source, self._with_genes(steps, values), None)
 
-    def _resolve(self, scale: str, lowest: float) -> str:
+    def _transform(self, scale: str, lowest: float) -> str:
         if self.transform in ("log", "log_cpm") and lowest < 0:
             raise MetafsError(f"preprocess.transform={self.transform} cannot take negative values; use asinh or auto.")
         if self.transform != "auto":
             return self.transform
-        if scale == "raw":
+        if scale in ("raw", "lfq"):
             return "log" if lowest > 0 else "asinh"
         return "log_cpm" if scale == "counts" else "none"
 
-    def _gene_scaling(self, values: Floats) -> tuple[Floats, Floats]:
-        if self.genes == "none":
-            return np.zeros(values.shape[1]), np.ones(values.shape[1])
+    def _with_genes(self, steps: FittedPreprocess, values: Floats) -> FittedPreprocess:
+        """The steps with each gene's statistics. Missing `values` are filled in place."""
+        missing = np.isnan(values)
+        fill = values.sum(axis=0, where=~missing) / np.maximum(len(values) - missing.sum(axis=0), 1)
+        np.copyto(values, fill, where=missing)
         low, high = values.min(axis=0), values.max(axis=0)
         center, spread = (low, high - low) if self.genes == "range" else (values.mean(axis=0), values.std(axis=0))
         # Rounding gives a constant gene a tiny spread, which scaling would blow up into noise.
         constant = high - low <= 1e-12 * np.abs(high)
-        if self.genes == "moderated" and not constant.all():
-            spread = spread + _MODERATION * np.median(spread[~constant])
-        return np.where(constant, low, center), np.where(constant, 1.0, spread)
+        center, spread = gene_scaling(self.genes, np.where(constant, low, center), np.where(constant, 0.0, spread))
+        return replace(steps, fill=fill, center=center, spread=spread)
 
 
-@dataclass(frozen=True)
-class FittedPreprocess:
-    scale: str  # as decided for the file
-    transform: str
-    level: float  # the floor of log, or the noise level of asinh
-    samples: str
-    fill: Floats
-    center: Floats
-    spread: Floats
+def comparable(X: Floats, scale: str, y: np.ndarray | None = None) -> tuple[Floats, str]:
+    """Values for comparing samples, in the scale's `unit` and NaN where missing, and a phrase that says what they are.
 
-    @property
-    def needs_all_genes(self) -> bool:
-        return self.transform == "log_cpm" or self.samples != "none"
-
-    def only(self, columns: Ints) -> "FittedPreprocess":
-        """With the statistics of these genes alone."""
-        return replace(self, fill=self.fill[columns], center=self.center[columns], spread=self.spread[columns])
-
-    def apply(self, X: Floats, columns: Ints) -> Floats:
-        """Preprocess the `columns` of X that hold this object's genes. Each sample is treated on its own."""
-        return self.scaled(self.levels(X, columns))
-
-    def levels(self, X: Floats, columns: Ints) -> Floats:
-        """Any `columns` of X after the steps that treat each sample alone: not imputed, and not scaled by gene."""
-        return _normalised(X, self.transform, self.level, self.samples)[:, columns]
-
-    def scaled(self, levels: Floats) -> Floats:
-        return (np.where(np.isnan(levels), self.fill, levels) - self.center) / self.spread
+    Given the classes `y`, one that was measured more deeply than another is dimmed to match.
+    """
+    kind = SCALES[scale]
+    if not kind.portable or (level_may_be_biology(X, scale) and scale != "ct"):
+        return np.array(X[:], dtype=np.float64), f"{kind.description}, as in the file"
+    words = {"ct": "qPCR cycles, negated"}.get(
+        scale, kind.description if kind.is_logged else f"log2 {kind.description}"
+    )
+    if level_may_be_biology(X, scale):
+        return log_values(X, scale), words
+    source = Preprocess().prepare(X, scale, target=y, references=None).source
+    values = source.levels(np.arange(X.shape[1]))
+    # Genes that never vary would otherwise mirror the levels.
+    constant = ~(np.fmax.reduce(X[:], axis=0) > np.fmin.reduce(X[:], axis=0))
+    values[:, constant] = np.fmin.reduce(values[:, constant], axis=0)
+    if scale == "log10":
+        values /= np.log2(10)
+    return values, f"{words}, each sample at a common level" if source.sample_levels.any() else words
 
 
 def _noise_level(X: Floats) -> float:
@@ -102,24 +148,3 @@ def _noise_level(X: Floats) -> float:
     if len(negative):
         return float(np.sqrt(np.mean(negative**2)))
     return float(np.quantile(X[X > 0], 0.25)) if (X > 0).any() else 1.0
-
-
-def _normalised(X: Floats, transform: str, level: float, samples: str) -> Floats:
-    """A new matrix after the steps that look at one sample at a time."""
-    values = np.array(X, dtype=np.float64, order="C")
-    if transform == "log":
-        np.log2(np.maximum(values, level, out=values), out=values)
-    elif transform == "asinh":
-        np.arcsinh(np.divide(values, level, out=values), out=values)
-    elif transform == "log_cpm":
-        np.maximum(values, 0, out=values)
-        values *= 1e6 / np.maximum(np.nansum(values, axis=1, keepdims=True), 1)
-        np.log2(np.add(values, 1, out=values), out=values)
-    if samples != "none":
-        known = ~np.isnan(values)
-        counts = np.maximum(known.sum(axis=1, keepdims=True), 1)
-        values -= values.sum(axis=1, keepdims=True, where=known) / counts
-        if samples == "standard":
-            spread = np.sqrt(np.square(values).sum(axis=1, keepdims=True, where=known) / counts)
-            values /= np.where(spread > 0, spread, 1.0)
-    return values

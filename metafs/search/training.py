@@ -39,7 +39,8 @@ class Training:
     def __init__(self, recipe: Recipe, task: Task, fold: int = 0) -> None:
         self.recipe, self.task, self.fold = recipe, task, fold
         self.target = task.target.for_search()
-        preprocess, values = recipe.preprocess.fit(task.X, task.data.scale)
+        self.prepared = recipe.preprocess.prepare(task.data.X, task.data.scale, task.rows, self.target.y)
+        values = self.prepared.values(np.arange(len(task.genes)))
         prefilter = recipe.prefilter
         answer = call(prefilter, prefilter.score, values, self.target.y, self._generator("prefilter"))
         scores = checked_gene_scores(prefilter, answer, len(task.genes))
@@ -47,11 +48,11 @@ class Training:
         self.columns = order[scores[order] > -np.inf][: prefilter.keep]
         self.rank = _mean_ranks(scores[self.columns])
         self.X = np.ascontiguousarray(values[:, self.columns])
-        self.preprocess = preprocess.only(self.columns)
+        self.preprocess = self.prepared.steps.only(self.columns)
 
     def preprocessed(self, columns: Ints) -> Floats:
         """The training values of any genes, prefiltered or not."""
-        return self.recipe.preprocess.fit(self.task.X, self.task.data.scale)[1][:, columns]
+        return self.prepared.values(columns)
 
     def scorer(self, run: int, n_jobs: int | None = 1) -> tuple[SubsetScorer, list[str]]:
         """The scorer of a search, and what had to be adapted to so few samples."""
@@ -78,7 +79,7 @@ class Training:
         columns, asked = self.columns[places], self.recipe.classifier
         return Refitted(
             columns=columns,
-            needs=np.arange(len(self.task.genes)) if self.preprocess.needs_all_genes else columns,
+            needs=self.preprocess.needs(columns, len(self.task.genes)),
             preprocess=self.preprocess.only(places),
             classifier=call(asked, asked.adapt, len(self.task)),
             seed=self._classifier_seed(),

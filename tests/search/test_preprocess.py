@@ -35,13 +35,15 @@ def test_new_samples_get_the_training_statistics(genes, scaler):
     X = np.where(np.random.default_rng(1).random(LOGGED.shape) < 0.1, np.nan, LOGGED)
     expected = make_pipeline(SimpleImputer(), scaler()).fit(X[:20], detect_scale(X[:20])).transform(X[20:])
     np.testing.assert_allclose(
-        Preprocess(genes=genes).fit(X[:20], detect_scale(X[:20]))[0].apply(X[20:], np.arange(200)), expected, atol=1e-12
+        Preprocess(genes=genes, samples="none").fit(X[:20], detect_scale(X[:20]))[0].apply(X[20:], np.arange(200)),
+        expected,
+        atol=1e-12,
     )
 
 
 def test_moderated_scaling_keeps_quiet_genes_quiet():
     X = np.array([[-1.0], [1.0]]) * [0.1, 2, 9]
-    np.testing.assert_allclose(Preprocess(genes="moderated").fit(X, detect_scale(X))[1][1], [0.1 / 1.1, 2 / 3, 9 / 10])
+    np.testing.assert_allclose(Preprocess(genes="moderated").fit(X, "zscores")[1][1], [0.1 / 1.1, 2 / 3, 9 / 10])
 
 
 def test_constant_and_absent_genes_become_zero():

@@ -1,0 +1,172 @@
+"""A sample's level: the log2 of whatever multiplies all its genes, such as depth, loading or the amount of template."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from metafs.api import Bools, Floats, Ints
+from metafs.data.scale import LAST_CYCLE, SCALES, UNLOGGED, floor_of, to_log2
+
+_SURVEYED_SAMPLES, _SURVEYED_GENES = 120, 2000
+_MOST_ANCHORS = 200
+_FEWEST_GENES = 3
+_CANDIDATE_REFERENCES = 30
+_READS_TO_MEASURE = 5
+_FEW_GENES = 100
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Genes whose distance from their training centres gives one sample's level."""
+
+    columns: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    centres: Floats = field(default_factory=lambda: np.zeros(0))  # log2, at level 0
+    pooled: bool = False  # the genes have too few reads for a ratio each, so their reads are added up
+
+    def levels(self, logs: Floats) -> Floats:
+        """From these genes' `to_log2` values. NaN for a sample that has none of them."""
+        if not len(self.columns):
+            return np.zeros(len(logs))
+        if not self.pooled:
+            return trimmed_mean(logs - self.centres)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratio = np.nansum(np.exp2(logs), axis=1) / (~np.isnan(logs) @ np.exp2(self.centres))
+            return np.where(ratio > 0, np.log2(ratio), np.nan)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a spread of the training samples and genes shows of their levels. No label is used."""
+
+    anchors: Reference  # steady, well-measured genes
+    levels: Floats  # of every training sample; zeros where they do not differ
+    residuals: Floats  # (surveyed samples, anchors): what the level leaves unexplained
+    limit: float  # log2 of the value that faint genes pile up at or vanish below; -inf if there is none
+    lowest: float  # the lowest finite log2 value
+
+    @classmethod
+    def of(cls, X: Floats, rows: Ints, scale: str) -> Self:
+        if not SCALES[scale].portable:
+            return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), -np.inf, -np.inf)
+        columns = spaced(X.shape[1], _SURVEYED_GENES)
+        values = X[np.ix_(rows[spaced(len(rows), _SURVEYED_SAMPLES)], columns)]
+        logs = to_log2(values, scale)
+        lowest = float(logs.min(where=np.isfinite(logs), initial=np.inf))
+        limit = _limit(values, logs, lowest, scale)
+        places, pooled = _well_measured(logs, limit, scale)
+        if len(places) < _FEWEST_GENES:
+            return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), limit, lowest)
+        # A second round on the steadier half keeps markers and dominant genes from moving the level.
+        steadiest = np.argsort(_unsteadiness(_fit(logs[:, places], pooled)[1]), kind="stable")
+        places = places[steadiest[: np.clip(len(places) // 2, _FEWEST_GENES, _MOST_ANCHORS)]]
+        centres, residuals = _fit(logs[:, places], pooled)
+        anchors = Reference(columns[places], centres, pooled)
+        if _levels_differ(logs, scale):
+            return cls(anchors, levels_in(X, rows, scale, anchors), residuals, limit, lowest)
+        return cls(anchors, np.zeros(len(rows)), residuals, limit, lowest)
+
+    def reference(self, count: int | None) -> Reference:
+        """So many genes that together follow the level best; None for as many as it takes to know it well."""
+        anchors = self.anchors
+        if count is None or not len(anchors.columns):
+            return anchors if self.levels.any() else Reference()
+        free = np.argsort(_unsteadiness(self.residuals), kind="stable")[:_CANDIDATE_REFERENCES].tolist()
+        residuals, chosen = np.nan_to_num(self.residuals), []
+        while free and len(chosen) < count:
+            errors = residuals[:, chosen].sum(axis=1, keepdims=True) + residuals[:, free]
+            chosen.append(free.pop(int(np.argmin(errors.var(axis=0)))))
+        return Reference(anchors.columns[chosen], anchors.centres[chosen], anchors.pooled)
+
+
+def levels_in(X: Floats, rows: Ints, scale: str, reference: Reference) -> Floats:
+    return np.nan_to_num(reference.levels(to_log2(X[np.ix_(rows, reference.columns)], scale)))
+
+
+def sample_levels(X: Floats, scale: str) -> Floats:
+    """Each sample's level in log2 units. All are zero where they do not differ, or the scale has no logarithm."""
+    return Survey.of(X, np.arange(len(X)), scale).levels
+
+
+def level_may_be_biology(X: Floats, scale: str) -> bool:
+    """A few genes that were chosen for a disease may well rise together, and a logged file is normalised as a rule."""
+    return SCALES[scale].is_logged and X.shape[1] < _FEW_GENES
+
+
+def spaced(count: int, most: int) -> Ints:
+    """Places all over the range. Unlike a stride, the golden ratio never keeps step with alternating classes."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique((np.arange(most) * (np.sqrt(5) - 1) / 2 % 1 * count).astype(np.int64))
+
+
+def trimmed_mean(values: Floats) -> Floats:
+    """Of each row's finite values, without the lowest and the highest quarter."""
+    ordered = np.sort(np.where(np.isfinite(values), values, np.nan), axis=1)
+    counts = np.isfinite(ordered).sum(axis=1, keepdims=True)
+    ranks = np.arange(values.shape[1])
+    middle = (ranks >= counts // 4) & (ranks < counts - counts // 4)
+    with np.errstate(invalid="ignore"):
+        return ordered.sum(axis=1, where=middle) / middle.sum(axis=1)
+
+
+def _limit(values: Floats, logs: Floats, lowest: float, scale: str) -> float:
+    if scale == "counts" or (scale in UNLOGGED and np.isneginf(logs).any()):
+        return float(np.log2(floor_of(values, scale) or 1))
+    if scale == "ct" and np.isneginf(logs).any():
+        return -LAST_CYCLE
+    piled_up = np.count_nonzero(logs == lowest) > max(3, 0.002 * logs.size)
+    return lowest if piled_up else -np.inf
+
+
+def _well_measured(logs: Floats, limit: float, scale: str) -> tuple[Ints, bool]:
+    """The genes that are clear of the limit in most samples, and whether so few are that reads must be pooled."""
+    clear = logs >= np.log2(_READS_TO_MEASURE) if scale == "counts" else logs > limit
+    share = clear.mean(axis=0)
+    varies = np.fmax.reduce(logs, axis=0) > np.fmin.reduce(logs, axis=0)
+    enough = min(logs.shape[1] // 2, 10)
+    if scale == "counts" and np.count_nonzero(share >= 0.9) < enough:
+        reads = np.nansum(np.exp2(logs), axis=0)
+        return _best(reads, varies, max(enough, np.count_nonzero(reads) // 2)), True
+    usable = varies & (share > 0) & (share >= min(0.9, np.sort(share)[-enough]))
+    # Faint genes hold a background that does not grow with the level. A small panel has none to spare.
+    brightness = np.sum(logs, axis=0, where=clear) / np.maximum(clear.sum(axis=0), 1)
+    return _best(brightness, usable, max(_FEW_GENES, np.count_nonzero(usable) // 2)), False
+
+
+def _best(scores: Floats, allowed: Bools, count: int) -> Ints:
+    places = np.flatnonzero(allowed)
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
+def _fit(logs: Floats, pooled: bool) -> tuple[Floats, Floats]:
+    """Each gene's centre, and what is left of the values without it and the samples' levels."""
+    if pooled:
+        reads = np.nan_to_num(np.exp2(logs))
+        means, totals = reads.mean(axis=0), reads.sum(axis=1, keepdims=True)
+        expected = means * totals / totals.mean()
+        return np.log2(means), np.where(np.isnan(logs) | (totals == 0), np.nan, reads / (expected + 1e-300) - 1)
+    logs = np.where(np.isfinite(logs), logs, np.nan)
+    levels = np.nan_to_num(trimmed_mean(logs - _known_mean(logs)))[:, None]
+    centres = _known_mean(logs - levels)
+    return centres, logs - levels - centres
+
+
+def _unsteadiness(residuals: Floats) -> Floats:
+    """A gene's variance, with a price on the samples that lack it."""
+    return _known_mean(residuals**2) / np.maximum(np.isfinite(residuals).mean(axis=0), 1e-9) ** 2
+
+
+def _levels_differ(logs: Floats, scale: str) -> bool:
+    """They do if two halves of the genes agree, beyond chance, on which samples are high."""
+    logs = np.log2(np.exp2(logs) + 1) if scale == "counts" else np.where(np.isfinite(logs), logs, np.nan)
+    gaps = logs - _known_mean(logs)
+    one, other = (np.nan_to_num(trimmed_mean(gaps[:, start::2])) for start in (0, 1))
+    if len(logs) < 3 or not (one.std() and other.std()):
+        return False
+    return bool(np.corrcoef(one, other)[0, 1] > np.tanh(2.3 / np.sqrt(max(len(logs) - 3, 1))))
+
+
+def _known_mean(values: Floats) -> Floats:
+    known = ~np.isnan(values)
+    return values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
