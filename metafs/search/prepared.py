@@ -35,8 +35,9 @@ class Source:
     floor: float = -np.inf
     dimming: Dimming | None = None
 
-    def levels(self, columns: Ints) -> Floats:
-        return self._levelled(self.X[np.ix_(self.rows, columns)], np.arange(len(self.rows)), columns)
+    def levels(self, columns: Ints, samples: Ints | None = None) -> Floats:
+        samples = np.arange(len(self.rows)) if samples is None else samples
+        return self._levelled(self.X[np.ix_(self.rows[samples], columns)], samples, columns)
 
     def tiles(self, order: Ints) -> Iterator[tuple[Ints, int, Floats, bool]]:
         """The samples, first column and levels of each tile, and whether any is missing. Tiles share their memory."""
@@ -147,6 +148,10 @@ class Prepared:
         mean = sums / np.maximum(samples - gaps, 1)
         deviations = squares - sums * mean
         spread = np.sqrt(np.where(deviations > 1e-11 * squares, deviations, 0) / samples)
+        # A constant gene's mean is its value, without the rounding of a sum.
+        constant = np.flatnonzero(spread == 0)
+        first = self.source.levels(constant, np.array([0]))[0]
+        mean[constant] = np.where(np.isnan(first), mean[constant], first)
         center, spread = gene_scaling(self._unfitted_scaling, mean, spread)
         self._steps, self._unfitted_scaling = replace(self._steps, fill=mean, center=center, spread=spread), None
 

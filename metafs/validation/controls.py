@@ -6,6 +6,7 @@ import numpy as np
 
 from metafs.api import Floats
 from metafs.results.heldout import Figures
+from metafs.search.levels import sample_levels, level_may_be_biology
 from metafs.task.task import Task, codes_of
 from metafs.validation.nested import pooled
 from metafs.validation.resampling import OuterSplit, Resampling
@@ -20,6 +21,10 @@ def controls(task: Task, splits: list[OuterSplit]) -> dict[str, Figures]:
         unaware = replace(task, batches=None, groups=None if groups is None else groups[task.rows])
         membership = np.eye(batches.max() + 1)[batches[task.rows]]
         found["batch"] = _alone(unaware, Resampling().splits(unaware, seed=0), membership)
+    if level_may_be_biology(task.data.X, task.data.scale):
+        levels = sample_levels(task.X, task.data.scale)
+        if levels.any():
+            found["level"] = _alone(task, splits, levels[:, None])
     return found
 
 
