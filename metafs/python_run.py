@@ -1,11 +1,12 @@
 """`metafs.run`: the command as one call."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from metafs.cli.progress import ProgressBar
-from metafs.data import Dataset
-from metafs.data.keys import DataKeys
+from metafs.data import Dataset, load
+from metafs.data.keys import SOURCES, DataKeys
 from metafs.errors import MetafsError
 from metafs.jobs.config import Config, config_from_keys
 from metafs.jobs.keys import Resources, pick
@@ -26,6 +27,10 @@ def run(data: Any = None, *, progress: bool = True, **keys: Any) -> Result:
         **keys: the command's keys, as in `label="diagnosis", optimizer="daco", max_genes=10`. A plugin or a section
             with parameters is a mapping, as in `optimizer={"name": "daco", "ants": 20}` or `validation={"folds": 3}`.
     """
+    if data is None and _are_in_memory(keys.get("cohorts")):
+        data = load(**{key: keys.pop(key) for key in DataKeys.fields() if key in keys})
+    if isinstance(data, Dataset) and data.cohorts is not None:
+        keys.setdefault("validation", "cohorts")
     if data is not None:
         _check_keys_beside(data, keys)
         keys["dataset"] = data if isinstance(data, str | os.PathLike) else None
@@ -41,9 +46,15 @@ def run(data: Any = None, *, progress: bool = True, **keys: Any) -> Result:
     return result
 
 
+def _are_in_memory(cohorts: Any) -> bool:
+    if isinstance(cohorts, list | tuple):
+        return not all(isinstance(source, str | os.PathLike) for source in cohorts)
+    return isinstance(cohorts, Mapping)
+
+
 def _check_keys_beside(data: Any, keys: Config) -> None:
     for key in DataKeys.fields():
-        if key in ("dataset", "cohorts") and keys.get(key) is not None:
+        if key in SOURCES and keys.get(key) is not None:
             raise MetafsError(f"The data is given twice: as the first argument, and as {key}=.")
         if isinstance(data, Dataset) and keys.get(key) is not None:
             raise MetafsError(f"The data is already read, so give {key}= to metafs.load.")

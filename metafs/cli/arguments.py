@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic.fields import FieldInfo
 
 from metafs.api.plugin import Parameters
-from metafs.data.keys import DataKeys
+from metafs.data.keys import SOURCES, DataKeys
 from metafs.errors import MetafsError, unknown
 from metafs.jobs.config import names_a_path
 from metafs.jobs.keys import takes
@@ -18,7 +18,7 @@ from metafs.text import items, read_text, split_names  # noqa: F401
 _Keys = TypeVar("_Keys", bound=Parameters)
 _ASSIGNMENT = re.compile(r"(?:--|\+{1,2})?([A-Za-z_][\w./@-]*)=(.*)", re.DOTALL)
 QUOTED = r"""'[^']*'|"[^"]*\""""
-DATA_KEYS = [key for key in DataKeys.fields() if key not in ("dataset", "cohorts")]
+DATA_KEYS = [key for key in DataKeys.fields() if key not in SOURCES]
 
 
 def split_arguments(words: Iterable[str], overrides: bool = False) -> tuple[list[str], dict[str, str]]:

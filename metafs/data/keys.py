@@ -56,14 +56,17 @@ TextOrNames = Annotated[str | list[str] | None, BeforeValidator(_text_or_names)]
 PathOrTable = Annotated[Any, AfterValidator(_path_or_table)]
 
 LISTS = ("exclude", "include", "classes")  # keys whose commas separate names
-SOURCES = ("dataset",)  # keys that name the data, where the others say how to read it
-PATHS = ("dataset", "samples", "platform")  # keys that may name a file
+SOURCES = ("dataset", "cohorts")  # keys that name the data, where the others say how to read it
+PATHS = ("dataset", "cohorts", "samples", "platform")  # keys that may name a file
 
 
 class DataKeys(Parameters):
     """`dataset`, and the keywords of `metafs.load`."""
 
     dataset: str = Field("colon", min_length=1, description="a catalogue name, a GEO accession or a path")
+    cohorts: TextOrNames = Field(
+        None, description="in place of dataset: a folder, or a list, of several cohorts' files"
+    )
     label: Name = Field(None, description="the class column; null takes the one plausible column")
     samples: PathOrTable = Field(None, description="a sample sheet, a CLS file or a series matrix")
     group: Name = Field(None, description="the column that ties samples together; none for no column")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ import pandas as pd
 from metafs.data import labels, vocabulary
 from metafs.data.batches import find_batches
 from metafs.data.cells import is_absent, to_number, to_text
+from metafs.data.cohort_files import cohort_sources
+from metafs.data.cohorts import join_cohorts
 from metafs.data.controls import is_control
 from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
@@ -30,11 +33,16 @@ from metafs.errors import MetafsError
 from metafs.wording import count
 
 
-def load(source: Any, **keys: Any) -> Dataset:
+def load(source: Any = None, *, cohorts: Any = None, **keys: Any) -> Dataset:
     """Labelled samples from a catalogue name, a GEO accession, a path, a DataFrame or an AnnData.
 
     The keywords are the command's data keys, such as `label` and `samples`; `metafs.data.keys.DataKeys` lists them.
+    `cohorts` takes the place of `source`: a folder, a list of sources, or a mapping of names to sources.
     """
+    if cohorts is not None:
+        if source is not None:
+            raise MetafsError("The data is given twice: as a source, and as cohorts=.")
+        return _load_cohorts(cohorts, keys)
     return _load(source, _options(keys), labelled=True)
 
 
@@ -50,12 +58,25 @@ def load_cohort(source: Any, *, genes: Iterable[str] | None = None, **keys: Any)
     return _load(source, options, labelled=False)
 
 
+def _load_cohorts(given: Any, keys: dict[str, Any]) -> Dataset:
+    name, sources = cohort_sources(given, [keys.get("samples"), keys.get("platform")])
+    cohorts = {}
+    for title, each in sources.items():
+        if isinstance(each.source, Dataset):
+            cohorts[title] = each.source
+        else:
+            cohorts[title] = _load(each.source, _options(keys | each.keys), labelled=True, title=title)
+    return join_cohorts(name, cohorts)
+
+
 def _options(keys: dict[str, Any]) -> Options:
     return Options(**vars(DataKeys.from_values(keys)))
 
 
-def _load(given: Any, options: Options, labelled: bool) -> Dataset:
+def _load(given: Any, options: Options, labelled: bool, title: str | None = None) -> Dataset:
     source = resolve(given)
+    if title and not isinstance(source.content, Path):
+        source = replace(source, title=title)
     samples = source.classes_beside if options.samples is None else options.samples
     sheet = None if samples is None else read_sheet(samples)
     if sheet:
