@@ -7,7 +7,7 @@ import numpy as np
 
 from metafs.api import Field, Floats, Ints
 from metafs.api.plugin import Parameters
-from metafs.data.scale import SCALES, UNLOGGED, log_values
+from metafs.data.scale import SCALES, UNLOGGED, excerpt, log_values
 from metafs.errors import MetafsError
 from metafs.search.dimming import Dimming
 from metafs.search.levels import Survey, level_may_be_biology, levels_in
@@ -49,6 +49,8 @@ class Preprocess(Parameters):
             references: how many genes give a new sample's level; None for as many as help.
         """
         rows = np.arange(len(X)) if rows is None else rows
+        if self.transform in ("log", "log_cpm") and (excerpt(X) < 0).any():
+            raise MetafsError(f"preprocess.transform={self.transform} cannot take negative values; use asinh or auto.")
         usual = "log" if scale in UNLOGGED else "none"
         if self.samples != "auto" or self.transform not in ("auto", usual):
             return self._as_named(X[rows], scale)
@@ -98,8 +100,6 @@ class Preprocess(Parameters):
         return Prepared(source, self._with_genes(steps, values), None)
 
     def _transform(self, scale: str, lowest: float) -> str:
-        if self.transform in ("log", "log_cpm") and lowest < 0:
-            raise MetafsError(f"preprocess.transform={self.transform} cannot take negative values; use asinh or auto.")
         if self.transform != "auto":
             return self.transform
         if scale in ("raw", "lfq"):
