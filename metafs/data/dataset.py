@@ -36,6 +36,11 @@ class Dataset:
     file_digest: str | None = None  # of the source files' bytes, however they are read; None for data from memory
     batches: NDArray[np.str_] | None = None  # each sample's batch, plate or hospital
     cohorts: NDArray[np.str_] | None = None  # each sample's cohort, where several are joined
+    target: str = "classes"
+    # Survival records or continuous values. `y` then only sketches them, as event and censored, or high and low.
+    outcome: np.ndarray | None = None
+    outcome_name: str = ""  # the column of times or values
+    covariates: tuple[str, ...] = ()  # the columns of `annotations` that are in every model
 
     @cached_property
     def checksum(self) -> str:
@@ -45,6 +50,8 @@ class Dataset:
             digest.update(buffer)
         for names in (self.y, self.genes, self.samples, self.groups, self.symbols):
             digest.update(repr(None if names is None else names.tolist()).encode())
+        if self.outcome is not None:
+            digest.update(repr(self.outcome.tolist()).encode())
         return digest.hexdigest()
 
     def for_search(self) -> "Dataset":
@@ -69,6 +76,8 @@ class Dataset:
 
     def searchable_samples(self) -> NDArray[np.bool_]:
         """Those that `for_search` keeps. Raises if they are too few to validate a search."""
+        if self.outcome is not None:
+            return np.ones(len(self.samples), dtype=bool)
         units = self.samples if self.groups is None else self.groups
         sizes = Counter(name for name, _ in set(zip(self.y.tolist(), units.tolist(), strict=True)))
         if len(sizes) < 2:

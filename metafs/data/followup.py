@@ -1,28 +1,33 @@
 """Reads survival times and events from a cohort's columns. What could mean two things is asked for, never guessed."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from metafs.api import Bools, Floats
+from metafs.data.cells import is_absent_number
 from metafs.data.messages import listing
+from metafs.data.names import ABSENT, positions
 from metafs.errors import MetafsError, unknown
-from metafs.results.predict.matching import ABSENT, positions
 
-_ENDPOINT = r"(os|dfs|pfs|rfs|dss|efs|dmfs|pfi|dfi)"
+_ENDPOINT = r"(os|dfs|pfs|d?rfs|dss|css|efs|dmfs|mfs|pfi|dfi|bcr|ttp)"
+_SETBACK = r"relapse|recur|metasta|progress"
 _DURATION = re.compile(r"time|days|months|years|weeks|follow ?up|\bfu\b")
-_OF_SURVIVAL = re.compile(rf"surv|death|follow|\bfu\b|futime|last|event|^(time|days|months|years)$|\b{_ENDPOINT}\b")
+_OF_SURVIVAL = re.compile(
+    rf"surv|death|{_SETBACK}|follow|\bfu\b|futime|last|event|^(time|days|months|years)$|\b{_ENDPOINT}\b"
+)
 _DEATH, _FOLLOW_UP = re.compile(r"death"), re.compile(r"follow|\bfu\b|last")
 _EVENT = re.compile(rf"event|vital|\b(dead|death|died|deceased|alive|censor\w*)\b|^(fustat|status|{_ENDPOINT})$")
 _STATUS_OF_SURVIVAL = re.compile(rf"(surv\w*|\b{_ENDPOINT}) status")
 # Columns in which 1 or yes means that the event happened, and words that turn that around.
-_ONE_IS_EVENT = re.compile(rf"event|dead|death|died|deceased|relapse|recur|progress|^(fustat|status)$|^{_ENDPOINT}\b")
+_ONE_IS_EVENT = re.compile(rf"event|dead|death|died|deceased|{_SETBACK}|^(fustat|status)$|^{_ENDPOINT}\b")
 _REVERSING = re.compile(r"censor|alive|living|free|vital|\bno[nt]?\b")
-_MISSING = {"", "na", "nan", "n/a", "none", "null", "--", "-", "?", "unknown", "not reported", "not available"}
 _WORDS = dict.fromkeys(("dead", "deceased", "died", "death", "event", "relapse", "recurred/progressed"), True)
 _WORDS |= dict.fromkeys(("alive", "living", "censored", "no event", "no death", "no relapse", "diseasefree"), False)
+_DAYS = {"day": 1.0, "week": 7.0, "month": 30.4375, "year": 365.25}
 _FLAGS = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 
 
@@ -32,26 +37,43 @@ class FollowUp:
     event: Bools
     time_name: str
     reading: str  # how the columns were understood
+    columns: list[str]  # of the time, one or two, and then of the event
+    negative: Bools  # the samples whose time is below zero
+
+
+def evident_columns(fields: Mapping[str, Sequence[str]]) -> tuple[list[str], list[str]]:
+    """The columns that are evidently times of follow-up, and those that evidently say how it ended."""
+    words = {name: _words(name) for name in fields}
+    times = [name for name in _time_columns(words) if len({_code(cell) for cell in fields[name]}) > 3]
+    events = []
+    for name in _event_columns(words):
+        codes = {_code(cell).split(":")[-1].strip() for cell in fields[name]} - {""}
+        # A bare "status" may also be tumour or normal.
+        if words[name] != "status" or all(code in _WORDS or code in _FLAGS or code.isdigit() for code in codes):
+            events.append(name)
+    return times, events
+
+
+def days_in_unit(time_name: str) -> float | None:
+    """Where the column's name says its unit."""
+    return next((days for unit, days in _DAYS.items() if unit in time_name.casefold()), None)
 
 
 def read_followup(table: pd.DataFrame, time: list[str], event: str | None, event_values: list[str]) -> FollowUp:
     table = table.rename(columns=str)
-    words = {name: re.sub(r"[^a-z0-9]+", " ", name.casefold()).strip() for name in table}
-    times = [_column(table, name) for name in time] or [
-        name for name, text in words.items() if _DURATION.search(text) and _OF_SURVIVAL.search(text)
-    ]
+    words = {name: _words(name) for name in table}
+    times = [_column(table, name) for name in time] or _of_endpoint(_time_columns(words), event or "")
     if not times:
         raise MetafsError("No column is evidently a survival time; name the columns with time= and event=.")
     if len(times) > 1:
         times = _death_then_follow_up(times, words, named=bool(time))
-    others = {name: text for name, text in words.items() if name not in times}
-    event = _column(table, event) if event else _event_column(others, words[times[0]])
+    event = _column(table, event) if event else _event_column(words, times)
     codes = np.array([_code(value) for value in table[event]])
     clocks = [_numbers(table[name], name) for name in times]
     meant = _event_codes(codes, event, words[event], event_values, clocks[0] if len(clocks) == 2 else None)
     happened = np.isin(codes, meant)
     elapsed = np.where(happened, clocks[0], clocks[-1])
-    elapsed[(codes == "") | ~(elapsed >= 0) | np.isinf(elapsed)] = np.nan
+    elapsed[(codes == "") | np.isinf(elapsed)] = np.nan
     for kind, rows in (("censored", ~happened & (codes != "")), ("event", happened)):
         if rows.any() and np.isnan(elapsed[rows]).mean() > 0.8:
             raise MetafsError(
@@ -62,7 +84,33 @@ def read_followup(table: pd.DataFrame, time: list[str], event: str | None, event
     censored = sorted(set(codes.tolist()) - {"", *meant})
     reading = f"Time is {source}. In {event}, {listing(meant)} is the event"
     reading += f" and {listing(censored, 5)} is censored." if censored else "."
-    return FollowUp(elapsed, happened, " / ".join(times), reading)
+    negative = elapsed < 0
+    elapsed[negative] = np.nan
+    return FollowUp(elapsed, happened, " / ".join(times), reading, [*times, event], negative)
+
+
+def _words(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", " ", name.casefold()).strip()
+
+
+def _time_columns(words: dict[str, str]) -> list[str]:
+    return [name for name, text in words.items() if _DURATION.search(text) and _OF_SURVIVAL.search(text)]
+
+
+def _event_columns(words: dict[str, str]) -> list[str]:
+    timeless = {name: text for name, text in words.items() if not _DURATION.search(text)}
+    found = [name for name, text in timeless.items() if _EVENT.search(text) or _STATUS_OF_SURVIVAL.search(text)]
+    setbacks = {word for name in _time_columns(words) for word in re.findall(_SETBACK, words[name])}
+    return found + [name for name, text in timeless.items() if name not in found and setbacks & _endpoints(text)]
+
+
+def _endpoints(words: str) -> set[str]:
+    return {*re.findall(rf"\b{_ENDPOINT}\b", words), *re.findall(_SETBACK, words)}
+
+
+def _of_endpoint(names: list[str], partner: str) -> list[str]:
+    """Those that speak of the partner column's endpoint, as os_event does of os_months; failing any, all."""
+    return [name for name in names if _endpoints(_words(name)) & _endpoints(_words(partner))] or names
 
 
 def _column(table: pd.DataFrame, name: str) -> str:
@@ -84,9 +132,9 @@ def _death_then_follow_up(times: list[str], words: dict[str, str], named: bool) 
     )
 
 
-def _event_column(words: dict[str, str], time: str) -> str:
-    found = [name for name, text in words.items() if _EVENT.search(text) or _STATUS_OF_SURVIVAL.search(text)]
-    found = [name for name in found if not _DURATION.search(words[name])]
+def _event_column(words: dict[str, str], times: list[str]) -> str:
+    time = words[times[0]]
+    found = _of_endpoint([name for name in _event_columns(words) if name not in times], time)
     if len(found) != 1:
         among = listing(found or list(words))
         raise MetafsError(f"Which column says whether the event happened? Name it with event=COLUMN ({among}).")
@@ -98,11 +146,11 @@ def _event_column(words: dict[str, str], time: str) -> str:
 def _code(value: object) -> str:
     """A cell as lower-case text, with 1.0 as 1 and every spelling of a missing value as ""."""
     text = "" if pd.isna(value) else str(value).strip().strip("[]'").casefold()
-    return "" if text in _MISSING else re.sub(r"^(\d+)\.0+$", r"\1", text)
+    return "" if is_absent_number(text) else re.sub(r"^(\d+)\.0+$", r"\1", text)
 
 
 def _numbers(column: pd.Series, name: str) -> Floats:
-    cells = pd.Series([_code(value).replace("not applicable", "") for value in column], dtype=object)
+    cells = pd.Series([_code(value) for value in column], dtype=object)
     if cells.str.fullmatch(r"\d*|\d+,\d+").all() and not cells.str.fullmatch(r"\d*|\d+,\d{3}").all():
         cells = cells.str.replace(",", ".")  # decimal commas, where they cannot be thousands separators
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)

@@ -55,7 +55,6 @@ JoinedNames = Annotated[str | None, BeforeValidator(_joined_names)]
 TextOrNames = Annotated[str | list[str] | None, BeforeValidator(_text_or_names)]
 PathOrTable = Annotated[Any, AfterValidator(_path_or_table)]
 
-LISTS = ("exclude", "include", "classes")  # keys whose commas separate names
 SOURCES = ("dataset", "cohorts")  # keys that name the data, where the others say how to read it
 PATHS = ("dataset", "cohorts", "samples", "platform")  # keys that may name a file
 
@@ -67,7 +66,14 @@ class DataKeys(Parameters):
     cohorts: TextOrNames = Field(
         None, description="in place of dataset: a folder, or a list, of several cohorts' files"
     )
-    label: Name = Field(None, description="the class column; null takes the one plausible column")
+    label: Name = Field(None, description="the column of classes or values; null takes the one plausible column")
+    target: Literal["auto", "classes", "continuous", "survival"] = Field(
+        "auto", description="classes, continuous or survival; auto goes by the columns"
+    )
+    time: Names = Field(None, description="the column of survival times, or DEATH_COLUMN,FOLLOW_UP_COLUMN")
+    event: Name = Field(None, description="the column that says whether the event happened")
+    event_value: Names = Field(None, description="the values in it that mean the event, such as 2 or Dead")
+    covariates: Names = Field(None, description="clinical columns that are always in the model, as in age,stage")
     samples: PathOrTable = Field(None, description="a sample sheet, a CLS file or a series matrix")
     group: Name = Field(None, description="the column that ties samples together; none for no column")
     batch: JoinedNames = Field(

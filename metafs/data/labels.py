@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from unicodedata import normalize
 
 import numpy as np
@@ -20,16 +21,18 @@ from metafs.errors import MetafsError
 _MOST_CODES = 40  # a numeric column with more values than this is a measurement
 
 
-def choose_label(study: Study) -> str:
+def choose_label(study: Study, taken: Collection[str] = ()) -> str:
     """The one plausible column; an error lists them if there are several."""
     # A column of different words names the samples, whatever its heading.
-    fields = {name: cells for name, cells in study.fields.items() if not _names_each_sample(cells)}
+    fields = {
+        name: cells for name, cells in study.fields.items() if name not in taken and not _names_each_sample(cells)
+    }
     declared = [name for name in study.label_fields if name in fields]
     for names in (declared, list(fields)):
-        plausible = [name for name in names if _is_plausible(name, fields[name])]
+        plausible = [name for name in names if is_plausible(name, fields[name])]
         # Columns that split the samples alike are one choice; the one with words in it reads best.
         alike: dict[tuple[int, ...], str] = {}
-        for name in sorted(plausible, key=lambda name: _numbers(class_names(fields[name])) is not None):
+        for name in sorted(plausible, key=lambda name: distinct_numbers(class_names(fields[name])) is not None):
             alike.setdefault(partition(class_names(fields[name])), name)
         choices = (
             [name for name in names if vocabulary.is_label(name) and (name in plausible or len(name) > 1)]
@@ -46,7 +49,7 @@ def choose_label(study: Study) -> str:
                 f"The label is '{choices[0]}'" + (f" (label= for {listing(others)})." if others else ".")
             )
             return choices[0]
-    if study.samples and _is_plausible("class", study.samples) and len(set(study.samples)) <= len(study.samples) / 3:
+    if study.samples and is_plausible("class", study.samples) and len(set(study.samples)) <= len(study.samples) / 3:
         name = study.add_field("class", study.samples)
         study.samples = numbered("sample", len(study.samples))
         study.notes.append("The samples are named only by their classes, so they are numbered from sample_1.")
@@ -73,13 +76,17 @@ def merged_spellings(cells: list[str], y: list[str]) -> list[str]:
     return [f"Read the label {listing(merged)}."] if merged else []
 
 
-def refuse_continuous(name: str, y: list[str]) -> None:
-    numbers, count = _numbers(y), len(set(y) - {""})
+def is_continuous(name: str, y: list[str]) -> bool:
+    numbers, count = distinct_numbers(y), len(set(y) - {""})
     most = 10 if vocabulary.is_nuisance(name) else _MOST_CODES  # ages are consecutive numbers too
-    if numbers is not None and count > 2 and (count > min(most, len(y) / 2) or _are_measurements(numbers)):
+    return numbers is not None and count > 2 and (count > min(most, len(y) / 2) or _are_measurements(numbers))
+
+
+def refuse_continuous(name: str, y: list[str]) -> None:
+    if is_continuous(name, y) and (numbers := distinct_numbers(y)):
         raise MetafsError(
-            f"the label '{name}' is continuous ({count:,} values from {min(numbers):g} to {max(numbers):g}), "
-            "and classes are needed. Name another column with label=, or cut this one into classes."
+            f"the label '{name}' is continuous ({len(numbers):,} values from {min(numbers):g} to {max(numbers):g}). "
+            "Give target=continuous to predict it, or name a column of classes with label=."
         )
 
 
@@ -149,7 +156,7 @@ def _finer_codes(X: Floats, members: list[NDArray[np.intp]]) -> list[int]:
 
 
 def _names_each_sample(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells) > 5 and _numbers(cells) is None
+    return len(set(cells)) == len(cells) > 5 and distinct_numbers(cells) is None
 
 
 def _tidy(cell: str) -> str:
@@ -157,7 +164,7 @@ def _tidy(cell: str) -> str:
     return "" if is_absent(cell) else re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", cell)
 
 
-def _numbers(y: list[str]) -> list[float] | None:
+def distinct_numbers(y: list[str]) -> list[float] | None:
     """The distinct values, if all are numbers."""
     numbers = [to_number(name.replace(",", ".")) for name in set(y) - {""}]
     return None if None in numbers else [number for number in numbers if number is not None]
@@ -168,10 +175,10 @@ def _are_measurements(numbers: list[float]) -> bool:
     return len(numbers) > 10 and (any(number % 1 for number in numbers) or np.ptp(numbers) > 1.5 * len(numbers))
 
 
-def _is_plausible(name: str, cells: list[str]) -> bool:
+def is_plausible(name: str, cells: list[str]) -> bool:
     y = class_names(cells)
     sizes = Counter(filter(None, y))
-    numbers = _numbers(y)
+    numbers = distinct_numbers(y)
     if vocabulary.is_nuisance(name) or not 2 <= len(sizes) <= min(max(sizes.total() / 2, 2), _MOST_CODES):
         return False
     return numbers is None or not (_are_measurements(numbers) or any(number % 1 > 0 for number in numbers))

@@ -16,6 +16,7 @@ from metafs.data.cells import is_absent, to_number, to_text
 from metafs.data.cohort_files import cohort_sources
 from metafs.data.cohorts import join_cohorts
 from metafs.data.controls import is_control
+from metafs.data.covariates import check_covariates
 from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
 from metafs.data.keys import DataKeys, TextOrNames
@@ -23,6 +24,7 @@ from metafs.data.matrix import find_gaps
 from metafs.data.messages import about, listing
 from metafs.data.names import find, folded
 from metafs.data.options import Options
+from metafs.data.outcome import Endpoint, choose_endpoint, coarse_classes, copies_of
 from metafs.data.platform import symbols_in_names
 from metafs.data.scale import Scale, read_scale
 from metafs.data.sheet import join
@@ -88,10 +90,12 @@ def _load(given: Any, options: Options, labelled: bool, title: str | None = None
         _check_values(study)
         _exclude(study, options)
         _remove_controls(study, options)
-        label, y = _labels(study, options, labelled)
-        _refuse_disputed(study, [label or "", *options.named_columns])
+        _named_to_fields(study, options)
+        endpoint = choose_endpoint(study, options, infer=labelled)
+        label, y = _labels(study, options, labelled) if endpoint is None else _outcome(study, options, endpoint)
+        _refuse_disputed(study, [*(endpoint.columns if endpoint else [label or ""]), *options.named_columns])
         _remove_recodings(study, y, options)
-        y = _select_samples(study, y, listed, options.classes, labelled)
+        y = _select_samples(study, y, listed, None if endpoint else options.classes, labelled)
         scale, y = _settle_scale(study, y, options, labelled)
     _add_symbols(study, options.platform)
     if source.entry and source.entry.codes:
@@ -99,8 +103,10 @@ def _load(given: Any, options: Options, labelled: bool, title: str | None = None
     with about(source.title):
         data = _dataset(source, study, label, y, scale, options)
         data = replace(data, file_digest=digest_of_files(source.content, samples, options.platform))
+        data = _with_roles(data, study, options, endpoint)
         try:
             if labelled:
+                check_covariates(data, endpoint.columns if endpoint else [str(label)])
                 data.searchable_samples()
         except MetafsError as error:
             causes = (note for note in data.notes if note.startswith(("Set aside", "Samples ", "Exact duplicates")))
@@ -174,15 +180,46 @@ def _add_symbols(study: Study, platform: Any) -> None:
         study.notes.append("The platform has no column of gene symbols, so none was taken from it.")
 
 
+def _named_to_fields(study: Study, options: Options) -> None:
+    """A matrix with fixed roles may hold among its genes a column that the user has given another role."""
+    fields = set(map(folded, study.fields))
+    named = [name for name in options.named_columns if folded(name) not in fields and name in study.genes]
+    _to_fields(study, [study.genes.index(name) for name in named], "Not genes, as they have another role")
+
+
+def _outcome(study: Study, options: Options, endpoint: Endpoint) -> tuple[str | None, list[str]]:
+    """The counterpart of `_labels` for follow-up and continuous values."""
+    if options.classes:
+        y = _labels(study, options, required=True)[1]
+        is_wanted = np.isin(y, list(labels.wanted_classes(options.classes, y)))
+        endpoint.outcome["time"][~is_wanted] = np.nan
+        study.notes.append(f"The follow-up of {np.sum(~is_wanted):,} samples of other classes is not used.")
+    study.outcome = endpoint.outcome
+    copies = [
+        index for index in copies_of(endpoint.outcome, study.X) if study.genes[index] not in options.expected_genes
+    ]
+    _to_fields(study, copies, "Not genes, as they only repeat the outcome")
+    return None if endpoint.target == "survival" else endpoint.name, coarse_classes(endpoint.outcome)
+
+
+def _covariates(study: Study, options: Options) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(find(name, study.fields, "covariate") for name in options.covariates or ()))
+
+
+def _with_roles(data: Dataset, study: Study, options: Options, endpoint: Endpoint | None) -> Dataset:
+    data = replace(data, covariates=_covariates(study, options))
+    if endpoint is None:
+        return data
+    return replace(data, target=endpoint.target, outcome=study.outcome, outcome_name=endpoint.name)
+
+
 def _labels(study: Study, options: Options, required: bool) -> tuple[str | None, list[str]]:
     if options.label is not None:
-        if folded(options.label) not in map(folded, study.fields) and options.label in study.genes:
-            _to_fields(study, [study.genes.index(options.label)], "The label, not a gene")
         column = find(options.label, study.fields, "label column")
         labels.refuse_continuous(column, labels.class_names(study.fields[column]))
     else:
         try:
-            column = labels.choose_label(study)
+            column = labels.choose_label(study, _covariates(study, options))
             labels.refuse_continuous(column, labels.class_names(study.fields[column]))
         except MetafsError as error:
             if required or options.classes:
@@ -214,9 +251,10 @@ def _select_samples(study: Study, y: list[str], listed: list[bool], classes: Tex
     wanted = labels.wanted_classes(classes, y) or set(y)
     keep = np.ones(len(y), dtype=bool)
     names = np.array(study.samples)
+    lacking = "follow-up" if study.outcome is not None and study.outcome.dtype.names else "label"
     for fails, reason in (
         (~np.array(listed) & (np.array(y) == ""), "that the sheet lacks"),
-        (np.array(y) == "", "with no label"),
+        (np.array(y) == "", f"with no {lacking}"),
         (~np.isin(y, list(wanted)), "of other classes"),
         (find_gaps(study.X).missing == len(study.genes), "with no values"),
     ):
@@ -254,7 +292,7 @@ def _dataset(source: Source, study: Study, label: str | None, y: list[str], scal
     if missing := int(find_gaps(study.X).missing.sum()):
         study.notes.append(f"Found {count(missing, 'missing value')} ({missing / study.X.size:.1%}).")
     groups = find_groups(study, samples, y, options.group)
-    batches = find_batches(study, y, options.batch, taken=[label, options.group])
+    batches = find_batches(study, y, options.batch, taken=[label, options.group, *_covariates(study, options)])
     return Dataset(
         name=source.name,
         X=study.X,

@@ -12,4 +12,13 @@ class Options(DataKeys):
     @property
     def named_columns(self) -> list[str]:
         """The columns given a role other than gene."""
-        return [name for name in (self.label, self.group, self.batch, *as_names(self.batch)) if name is not None]
+        names = (
+            self.label,
+            self.group,
+            self.batch,
+            *as_names(self.batch),
+            self.event,
+            *(self.time or ()),
+            *(self.covariates or ()),
+        )
+        return [name for name in names if name is not None]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from metafs.api import Bools, Floats
 from metafs.data.matrix import shrunk
 
@@ -15,6 +17,7 @@ class Study:
     fields: dict[str, list[str]] = field(default_factory=dict)  # the other columns, as text
     label_fields: list[str] = field(default_factory=list)  # where the label is looked for first
     symbols: list[str] | None = None
+    outcome: np.ndarray | None = None  # follow-up or a continuous value, once it is chosen
     controls: set[str] = field(default_factory=set)  # genes that the source itself calls controls
     in_cycles: bool = False  # the source shows that the values are qPCR cycles
     disputed: dict[str, str] = field(default_factory=dict)  # fields on which a sample's rows disagree, with the error
@@ -36,6 +39,7 @@ class Study:
         if not keep.all():
             self.X = shrunk(self.X, samples=keep)
             self.samples = self.samples and _kept(self.samples, keep)
+            self.outcome = None if self.outcome is None else self.outcome[keep]
             self.fields = {name: _kept(cells, keep) for name, cells in self.fields.items()}
 
 

@@ -1,6 +1,5 @@
 """Clinical columns that are always in the model: from a table's cells to numbers, and from those to a design."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metafs.api import Floats
+from metafs.data import Dataset
 from metafs.data.cells import to_text
 from metafs.data.messages import listing
 from metafs.data.names import find, folded
@@ -21,9 +21,9 @@ class Coding:
     categories: dict[str, list[str]]  # by covariate; empty for numbers
 
     @classmethod
-    def of(cls, table: pd.DataFrame, names: Sequence[str]) -> Self:
-        categories = {}
-        for name in names:
+    def of(cls, data: Dataset) -> Self:
+        table, categories = data.annotations, {}
+        for name in data.covariates:
             spellings = {} if table[name].dtype.kind in "fiub" else {folded(cell): cell for cell in _texts(table[name])}
             categories[name] = sorted(filter(None, spellings.values()))
         return cls(categories)

@@ -28,7 +28,7 @@ class Survival(Target):
     headline: ClassVar[str] = "c_index"
 
     time_name: str = "time"
-    cohorts: tuple[str, ...] = ()  # the names of the strata in `y`, where they are cohorts
+    cohorts: tuple[str, ...] = ()  # of each stratum in `y`, where there are several
 
     def within(self, batches: Ints, cohorts: tuple[str, ...] = ()) -> Self:
         return replace(self, y=survival_outcome(self.y["time"], self.y["event"], batches), cohorts=cohorts)
@@ -66,7 +66,8 @@ class Survival(Target):
             slope, weights = least, fit_cox(covariates, self.y, COVARIATE_PENALTY).weights.tolist()
         risk = slope * scores + covariates @ np.array(weights)
         median, strata = float(np.median(risk)), strata_of(self.y)
-        members = {ALL_PATIENTS: strata >= 0} | {name: strata == code for code, name in enumerate(self.cohorts)}
+        members = {ALL_PATIENTS: np.ones(len(risk), dtype=bool)}
+        members |= {name: np.array(self.cohorts)[strata] == name for name in self.cohorts}
         baselines = {name: _baseline(self.y[rows], risk[rows] - median) for name, rows in members.items() if rows.any()}
         return RiskLink(slope, weights, -median, baselines, self.time_name, _rounded_down(np.median(self.y["time"])))
 

@@ -30,7 +30,7 @@ class Target(ABC):
         return self
 
     def within(self, batches: Ints, cohorts: tuple[str, ...] = ()) -> Self:
-        """The target whose samples are fitted within these batches. `cohorts` names them, if they are cohorts."""
+        """The target whose samples are fitted within these batches. `cohorts` names each batch's cohort."""
         return self
 
     def with_keys(self, keys: TaskKeys) -> Self:

@@ -13,8 +13,11 @@ from metafs.data import Dataset
 from metafs.data.scale import detect_scale
 from metafs.task.batches import can_compare_within, check_enough_to_hold_out, crossed, merged, without_offsets
 from metafs.task.classes import Classes
+from metafs.task.continuous import Continuous
+from metafs.task.covariates import Coding
 from metafs.task.gene_roles import gene_roles
 from metafs.task.keys import TaskKeys
+from metafs.task.survival import Survival
 from metafs.task.target import Target
 
 
@@ -44,15 +47,22 @@ class Task:
         task = cls(
             data,
             np.arange(len(data.samples)),
-            Classes.of(data.y).with_keys(keys),
+            target_of(data).with_keys(keys),
             groups=codes_of(data.groups),
             batches=cohorts,
             cohorts=cohorts,
+            covariates=Coding.of(data).apply(data.annotations) if data.covariates else None,
             required=genes.required,
             banned=genes.banned,
             notes=tuple(genes.notes),
         )
-        return task if data.batches is None else task._with_batches(data.batches)
+        if data.batches is not None:
+            task = task._with_batches(data.batches)
+        if task.batches is None:
+            return task
+        first_samples = np.unique(task.batches, return_index=True)[1]
+        names = () if data.cohorts is None else tuple(data.cohorts[first_samples].tolist())
+        return replace(task, target=task.target.within(task.batches, names))
 
     def _with_batches(self, names: np.ndarray) -> "Task":
         batches = np.unique(names, return_inverse=True)[1]
@@ -124,6 +134,12 @@ class Task:
             roles["rows"] = self.rows
         used = {name: values.tolist() for name, values in roles.items() if values is not None and len(values)}
         return sha256(repr((self.data.checksum, used)).encode()).hexdigest() if used else self.data.checksum
+
+
+def target_of(data: Dataset) -> Target:
+    if data.outcome is None:
+        return Classes.of(data.y)
+    return (Survival if data.target == Survival.kind else Continuous)(data.outcome, data.outcome_name)
 
 
 def codes_of(names: ArrayLike | None) -> Ints | None:

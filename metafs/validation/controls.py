@@ -18,7 +18,12 @@ def controls(task: Task, splits: list[OuterSplit]) -> dict[str, Figures]:
     if task.data.batches is not None:
         # As a run that ignored the batches would split the samples and judge them.
         groups, batches = codes_of(task.data.groups), np.unique(task.data.batches, return_inverse=True)[1]
-        unaware = replace(task, batches=None, groups=None if groups is None else groups[task.rows])
+        unaware = replace(
+            task,
+            target=task.target.within(np.zeros(len(task), dtype=np.int64)),
+            batches=None,
+            groups=None if groups is None else groups[task.rows],
+        )
         membership = np.eye(batches.max() + 1)[batches[task.rows]]
         found["batch"] = _alone(unaware, Resampling().splits(unaware, seed=0), membership)
     if level_may_be_biology(task.data.X, task.data.scale):

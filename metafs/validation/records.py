@@ -23,6 +23,7 @@ def data_summary(task: Task, transform: str = "") -> DataSummary:
         genes=len(task.genes),
         target=task.target.kind,
         groups=None if task.groups is None else len(np.unique(task.groups)),
+        covariates=list(data.covariates),
         scale=data.scale,
         transform=transform,
         checksum=task.checksum,

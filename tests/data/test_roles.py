@@ -140,7 +140,8 @@ def test_labels_that_cannot_be_validated(cells, message, table):
 def test_whole_ages_are_continuous(table):
     table = pd.concat([table] * 8, ignore_index=True).assign(age=np.arange(96) % 30 + 40)
     with pytest.raises(MetafsError, match="'age' is continuous"):
-        load(table, label="age")
+        load(table, label="age", target="classes")
+    assert load(table, label="age").target == "continuous"
 
 
 def test_a_class_of_one_is_set_aside_for_the_search(table):

@@ -62,8 +62,9 @@ def test_several_endpoints_are_asked_for():
     columns = {"os_time": [3, 4], "os_event": [1, 0], "dfs_time": [1, 2], "dfs_event": [0, 1]}
     with pytest.raises(MetafsError, match="time=COLUMN"):
         read(columns)
+    assert read(columns, time=["dfs_time"]).event.tolist() == [False, True]
     with pytest.raises(MetafsError, match="event=COLUMN"):
-        read(columns, time=["dfs_time"])
+        read(columns | {"months": [5, 6]}, time=["months"])
     with pytest.raises(MetafsError, match="different endpoints"):
         read({"os_time": [3, 4], "dfs_event": [0, 1]})
     assert read(columns, ["DFS_time"], "dfs_event").event.tolist() == [False, True]
