@@ -19,6 +19,11 @@ class Entry:
     codes: str = ""  # what the file's class numbers stand for, matched by class size
 
     @property
+    def class_names(self) -> dict[str, str]:
+        """For each class number."""
+        return dict(part.split(" ", 1) for part in self.codes.split(", ") if part)
+
+    @property
     def file(self) -> str:
         return self.url.rpartition("/")[2]
 
@@ -67,7 +72,8 @@ CATALOGUE = {
         "Nutt et al. 2003, Cancer Res 63:1602",
         f"{_GEMS}/Brain_Tumor2.mat",
         "sha256:db9b6cef72a8e0e88496a3c48e81f7d615f5c28d9e381e8740ddc5e8303e8343",
-        codes="0 and 2 classic and non-classic glioblastoma, 1 and 3 likewise anaplastic oligodendroglioma",
+        codes="0 classic glioblastoma, 1 classic anaplastic oligodendroglioma, 2 non-classic glioblastoma, "
+        "3 non-classic anaplastic oligodendroglioma",
     ),
     "dlbcl": Entry(
         77,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from metafs.data import limits
 from metafs.data.cells import to_text
@@ -45,6 +46,7 @@ def read_parquet(path: Path, options: Options) -> Study:
             file.read(names[part] if len(parts) > 1 else None, use_pandas_metadata=True).to_pandas() for part in parts
         )
         grid, declared = _grid_of(frames, len(names), options)
+    pa.default_memory_pool().release_unused()
     return any_layout(grid, options, declared)
 
 
