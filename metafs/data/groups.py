@@ -11,6 +11,7 @@ from metafs.data import likeness, repeats, vocabulary
 from metafs.data.barcodes import tcga_patient
 from metafs.data.cells import is_absent, to_number
 from metafs.data.labels import partition
+from metafs.data.matrix import row_blocks
 from metafs.data.messages import listing
 from metafs.data.names import find, folded
 from metafs.data.study import Study, distinct
@@ -170,10 +171,15 @@ def _has_repeats(cells: list[str]) -> bool:
 
 
 def _duplicates(X: Floats) -> list[list[int]]:
-    candidates = [list(range(len(X)))]
-    for step in (X.shape[1] // 64 + 1, 1):  # a few genes tell nearly all samples apart
-        alike = defaultdict(list)
-        for row in (row for rows in candidates for row in rows):
-            alike[sha1((X[row, ::step] + 0.0).tobytes(), usedforsecurity=False).digest()].append(row)  # -0.0 is 0.0
-        candidates = [rows for rows in alike.values() if len(rows) > 1]
-    return candidates
+    some_genes = np.arange(0, X.shape[1], X.shape[1] // 64 + 1)  # these tell nearly all samples apart
+    suspects = [row for rows in _equal_rows(X, np.arange(len(X)), some_genes) for row in rows]
+    return _equal_rows(X, np.sort(suspects).astype(np.int64), np.arange(X.shape[1]))
+
+
+def _equal_rows(X: Floats, rows: Ints, columns: Ints) -> list[list[int]]:
+    alike = defaultdict(list)
+    for block in row_blocks((len(rows), len(columns))):
+        values = X[np.ix_(rows[block], columns)] + 0.0  # -0.0 is 0.0
+        for row, line in zip(rows[block].tolist(), values, strict=True):
+            alike[sha1(line.tobytes(), usedforsecurity=False).digest()].append(row)
+    return [members for members in alike.values() if len(members) > 1]

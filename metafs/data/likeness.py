@@ -12,6 +12,7 @@ from metafs.data.scale import UNLOGGED, read_scale
 Profiles = NDArray[np.float32]  # a row of length 1 for each sample; the product of two rows is their correlation
 
 _FEWEST_GENES, _FEWEST_SAMPLES = 10, 8
+_FEWEST_TELLING = 25  # genes in which a sample is not at the usual value
 _MOST_GENES, _GENES_IN_LARGE_COHORTS = 1000, 128
 _MOST_PRODUCTS = 5e10  # samples x samples x genes, past which fewer genes are used
 _MOST_COMPARED = 32_000  # samples that are all compared with each other
@@ -21,7 +22,8 @@ _NEIGHBOURS = 30
 MOST_REPEATS = 12  # of one individual
 USUAL_REPEATS = 4
 _NEARLY_IDENTICAL, _FAR_MORE_ALIKE = 0.25, 0.5  # closeness
-_ACROSS_PLATFORMS = 0.6  # closeness
+_CLOSENESS_ACROSS_COHORTS, _CHANCE_ACROSS_COHORTS = 0.7, 0.05
+_MOST_AXES = 15
 _CHANCE_IN_A_FILE = 0.01
 _FEWEST_SETS = 3  # to show that repeats are part of the design
 
@@ -83,14 +85,29 @@ def shared_samples(first: Floats, second: Floats) -> list[tuple[int, int]]:
     columns = _well_measured(first, _genes_to_use(len(first) * len(second)))
     if len(columns) < _FEWEST_GENES:
         return []
-    ours, theirs = _departures(first[:, columns]), _departures(second[:, columns])
+    both = _without_subtypes(np.vstack([_departures(first[:, columns]), _departures(second[:, columns])]))
+    ours, theirs = both[: len(first)], both[len(first) :]
     partners, our_gaps, our_usual = _best_matches(ours, theirs)
     returned, their_gaps, their_usual = _best_matches(theirs, ours)
     gaps = (our_gaps + their_gaps[partners]) / 2
     chances = np.exp(-gaps / max(our_usual, their_usual))
     is_mutual = returned[partners] == np.arange(len(ours))
-    is_clear = (np.exp(-gaps) < _ACROSS_PLATFORMS) & (chances * min(len(ours), len(theirs)) < _CHANCE_IN_A_FILE)
-    return [(int(row), int(partners[row])) for row in np.flatnonzero(is_mutual & is_clear)]
+    is_close = np.exp(-gaps) < _CLOSENESS_ACROSS_COHORTS
+    is_unlikely = chances * min(len(ours), len(theirs)) < _CHANCE_ACROSS_COHORTS
+    return [(int(row), int(partners[row])) for row in np.flatnonzero(is_mutual & is_close & is_unlikely)]
+
+
+def _without_subtypes(profile: Profiles) -> Profiles:
+    """Shrinks the main axes to the size of the next one. Patients of one subtype agree along them on any platform."""
+    sizes, axes = _main_axes(profile)
+    count = min(_MOST_AXES, len(profile) // 10, len(sizes) // 2)
+    excess = 1 - sizes[count] / np.maximum(sizes[:count], 1e-12)
+    return _unit_rows(profile - (profile @ axes[:count].T * excess) @ axes[:count])
+
+
+def _main_axes(profile: Profiles) -> tuple[Floats, Floats]:
+    _, sizes, axes = np.linalg.svd(profile[:: len(profile) // 1000 + 1], full_matrices=False)
+    return sizes, axes
 
 
 def _best_matches(queries: Profiles, among: Profiles) -> tuple[Ints, Floats, float]:
@@ -146,6 +163,8 @@ def _departures(X: Floats) -> Profiles:
     missing = np.isnan(values)
     usual = np.nan_to_num(pd.DataFrame(values).median().to_numpy())
     values = np.where(missing, 0, values - usual)
+    # Two samples in which few genes were detected can agree by chance, so such samples resemble none.
+    missing[np.count_nonzero(values, axis=1) < min(_FEWEST_TELLING, values.shape[1] / 3)] = True
     extreme = 3 * np.median(np.abs(values).max(axis=1))  # such as the tails of z-scores of unlogged values
     values = np.clip(values, -extreme, extreme)
     # Depth shifts a sample's values, or stretches them along the usual profile.
@@ -181,8 +200,7 @@ def _circles(profile: Profiles) -> list[_Circle]:
 
 def _circles_in_halves(profile: Profiles) -> list[_Circle]:
     """Splits the samples along their main axis, which seldom parts repeats, so that time grows in step with them."""
-    some = profile[:: len(profile) // 2000 + 1]
-    axis = np.linalg.svd(some, full_matrices=False)[2][0]
+    axis = _main_axes(profile)[1][0]
     return [
         _Circle(half[circle.members], circle.closeness, circle.chance)
         for half in np.array_split(np.argsort(profile @ axis), 2)
