@@ -19,6 +19,7 @@ from metafs.data.dataset import Dataset
 from metafs.data.likeness import shared_samples
 from metafs.data.messages import listing
 from metafs.data.names import GeneIndex, folded, gene_key, gene_names, strongest
+from metafs.data.outcome import joined_outcome
 from metafs.data.scale import SCALES, UNLOGGED, to_log2
 from metafs.errors import MetafsError
 from metafs.wording import count
@@ -43,8 +44,15 @@ def join_cohorts(name: str, cohorts: Mapping[str, Dataset]) -> Dataset:
     notes += [f"{part.name}: {note}" for part in parts for note in part.data.notes]
     notes += _set_aside_copies(parts)
     labels = _labels(parts)
-    notes += _set_aside_rare_classes(parts, labels)
-    return _joined(name, parts, genes, labels, notes)
+    if len({data.target for data in cohorts.values()}) > 1:
+        found = listing(f"{title}: {data.target}" for title, data in cohorts.items())
+        raise MetafsError(f"The cohorts have different kinds of outcome ({found}). Choose one with label= or time=.")
+    if parts[0].data.outcome is None:
+        notes += _set_aside_rare_classes(parts, labels)
+        return _joined(name, parts, genes, labels, notes)
+    outcome, converted = joined_outcome(cohorts)
+    kept = np.concatenate([part.kept for part in parts])
+    return replace(_joined(name, parts, genes, labels, [*notes, *converted]), outcome=outcome[kept])
 
 
 @dataclass(frozen=True)
@@ -165,7 +173,7 @@ def _joined(name: str, parts: list[_Part], genes: list[str], labels: list[np.nda
     samples = np.concatenate([part.data.samples for part in parts])
     if len(set(samples[kept].tolist())) < kept.sum():
         samples = _qualified(cohorts, samples)
-    annotations = pd.concat([part.data.annotations.reset_index(drop=True) for part in parts], ignore_index=True)
+    annotations = pd.concat([_annotations(part.data, parts[0].data) for part in parts], ignore_index=True)
     digests = [part.data.file_digest for part in parts]
     return replace(
         parts[0].data,
@@ -184,6 +192,11 @@ def _joined(name: str, parts: list[_Part], genes: list[str], labels: list[np.nda
         batches=_batches(parts, cohorts, kept),
         cohorts=cohorts[kept],
     )
+
+
+def _annotations(data: Dataset, first: Dataset) -> pd.DataFrame:
+    """With the covariates spelled as in the first cohort."""
+    return data.annotations.rename(columns=dict(zip(data.covariates, first.covariates, strict=True)))
 
 
 def _groups(parts: list[_Part], cohorts: np.ndarray, kept: Bools) -> np.ndarray | None:

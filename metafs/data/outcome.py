@@ -1,6 +1,7 @@
 """Chooses what is to be predicted, which is classes, a continuous value or survival, and reads the last two."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from metafs.api import Floats, survival_outcome
 from metafs.data import followup, labels, vocabulary
 from metafs.data.cells import is_absent_number, to_number
+from metafs.data.dataset import Dataset
 from metafs.data.messages import listing
 from metafs.data.names import find
 from metafs.data.options import Options
@@ -179,11 +181,17 @@ def copies_of(outcome: np.ndarray, X: Floats) -> list[int]:
     return np.flatnonzero(np.abs(np.sign(np.diff(X[spaced], axis=0)).sum(axis=0)) == len(spaced) - 1).tolist()
 
 
-def in_one_unit(outcomes: list[np.ndarray], names: list[str]) -> list[np.ndarray]:
-    """Several cohorts' outcomes, with times in the first's unit wherever both columns' names say theirs."""
-    units, converted = [followup.days_in_unit(name) for name in names], []
-    for outcome, unit in zip(outcomes, units, strict=True):
-        if outcome.dtype.names and unit and units[0]:
-            outcome = survival_outcome(outcome["time"] * (unit / units[0]), outcome["event"])
-        converted.append(outcome)
-    return converted
+def joined_outcome(cohorts: Mapping[str, Dataset]) -> tuple[np.ndarray, list[str]]:
+    """The cohorts' outcomes end to end, and notes. Times take the first's unit wherever both columns name theirs."""
+    first = next(iter(cohorts.values()))
+    outcomes, notes = [], []
+    for title, data in cohorts.items():
+        assert data.outcome is not None
+        outcome = data.outcome.copy()
+        if data.target == "survival" and data.outcome_name != first.outcome_name:
+            own, wanted = followup.days_in_unit(data.outcome_name), followup.days_in_unit(first.outcome_name)
+            outcome["time"] *= own / wanted if own and wanted else 1
+            how = "converted to" if own and wanted else "taken to be in"
+            notes.append(f"{title}: {data.outcome_name} is {how} the unit of {first.outcome_name}.")
+        outcomes.append(outcome)
+    return np.concatenate(outcomes), notes

@@ -6,7 +6,7 @@ import numpy as np
 
 from metafs.api import Floats
 from metafs.results.heldout import Figures
-from metafs.search.levels import sample_levels, level_may_be_biology
+from metafs.search.levels import level_may_be_biology, sample_levels
 from metafs.task.task import Task, codes_of
 from metafs.validation.nested import pooled
 from metafs.validation.resampling import OuterSplit, Resampling

@@ -104,3 +104,13 @@ def test_covariates_are_filled_from_the_training_samples_only(table):
     assert design[40, 0] == pytest.approx((table.age.iloc[40] - table.age[:30].mean()) / table.age[:30].std(ddof=0))
     with pytest.raises(MetafsError, match="holds IV, but the panel knows only I, II, III"):
         Coding.of(data).apply(table.assign(stage="IV"))
+
+
+def test_cohorts_are_joined_in_one_unit_of_time(make_cohort):
+    first, second = make_cohort(40, 30), make_cohort(40, 30, seed=1)
+    in_years = second.assign(os_years=second.os_months / 12).drop(columns="os_months").rename(columns={"age": "Age"})
+    data = load(cohorts={"a": first, "b": in_years}, covariates="age,stage")
+    assert data.outcome["time"] == pytest.approx([*first.os_months, *second.os_months])
+    assert Task.of(data).covariates[:, 0].tolist() == [*first.age, *second.age]
+    with pytest.raises(MetafsError, match=r"different kinds of outcome \(a: survival, b: classes"):
+        load(cohorts={"a": first.drop(columns="stage"), "b": second.drop(columns=["os_months", "os_event"])})
