@@ -84,8 +84,9 @@ def test_a_store_of_an_older_mlflow_is_upgraded_with_its_runs(work, run):
         config.attributes["connection"] = connection
         command.upgrade(config, "+5")
         connection.execute(text("INSERT INTO experiments VALUES (0, 'Default', 'file:///gone', 'active')"))
-        columns = "run_uuid, experiment_id, status, lifecycle_stage, source_type, user_id, artifact_uri"
-        connection.execute(text(f"INSERT INTO runs ({columns}) VALUES ('old', 0, 'FINISHED', 'active', 'JOB', '', '')"))
+        columns = "run_uuid, experiment_id, status, lifecycle_stage, source_type, user_id, artifact_uri, start_time"
+        values = "'old', 0, 'FINISHED', 'active', 'JOB', '', '', 1"
+        connection.execute(text(f"INSERT INTO runs ({columns}) VALUES ({values})"))
     engine.dispose()
     assert work.logbook().log(run)
     assert len(work.tracked()) == 2

@@ -1,18 +1,22 @@
 """Keeps a local MLflow database usable: through a crash while it is made, a move, and an upgrade of MLflow."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import mlflow
-from mlflow.exceptions import MlflowException
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
 from metafs.errors import MetafsError
 from metafs.jobs.tracking.store import ARTIFACTS, Store, plain_cause
 
 _REBUILD = "Move it away, and `python -m metafs track` rebuilds it from the run folders."
+_SCHEMA = "SELECT version_num FROM alembic_version"
+# SQLite keeps one integer for the application. Ours names the MLflow that last checked the schema, which is slow.
+_THIS_MLFLOW = zlib.crc32(mlflow.__version__.encode()) % 2**31
+_MARK_AS_CURRENT = f"PRAGMA user_version = {_THIS_MLFLOW}"
 
 
 def open_store(store: Store) -> mlflow.MlflowClient:
@@ -23,16 +27,12 @@ def open_store(store: Store) -> mlflow.MlflowClient:
         _create(store.database)
     try:
         _relocate(store.database)
+        if _query(store.database, "PRAGMA user_version") != _THIS_MLFLOW:
+            _upgrade(store.database)
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")):
             raise MetafsError(f"{store} is damaged ({error}). {_REBUILD}") from None
         raise MetafsError(f"Cannot use {store}: {error}.") from None
-    try:
-        return mlflow.MlflowClient(store.uri)
-    except MlflowException as error:
-        if "out-of-date database schema" not in str(error):
-            raise
-    _upgrade(store.database)
     return mlflow.MlflowClient(store.uri)
 
 
@@ -40,6 +40,7 @@ def _create(database: Path) -> None:
     """MLflow migrates a new database step by step, and one that is cut short never opens again."""
     with _scratch_beside(database) as scratch:
         SqlAlchemyStore(Store.at(scratch).uri, database.with_name(ARTIFACTS).as_uri()).engine.dispose()
+        _query(scratch, _MARK_AS_CURRENT)
         scratch.replace(database)
 
 
@@ -53,11 +54,13 @@ def _upgrade(database: Path) -> None:
             upgrade.main([Store.at(scratch).uri], standalone_mode=False)
         except Exception as error:
             raise MetafsError(
-                f"{database} is from another version of MLflow, and {mlflow.__version__} cannot upgrade it "
-                f"({plain_cause(error)}). If it is from a later version, install that. Or: {_REBUILD}"
+                f"MLflow {mlflow.__version__} cannot open {database}, which may be from a later version "
+                f"({plain_cause(error)}). Upgrade MLflow, or start afresh. {_REBUILD}"
             ) from None
-        _copy(database, database.with_name(f"{database.name}.before-{mlflow.__version__}"))
-        _copy(scratch, database)
+        if _query(scratch, _SCHEMA) != _query(database, _SCHEMA):
+            _copy(database, database.with_name(f"{database.name}.before-{mlflow.__version__}"))
+            _copy(scratch, database)
+    _query(database, _MARK_AS_CURRENT)
 
 
 def _relocate(database: Path) -> None:
@@ -71,6 +74,13 @@ def _relocate(database: Path) -> None:
                 stale = ours and location.startswith("file:") and location != moved
                 if stale and (table == "experiments" or (here / rest).exists()):
                     connection.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (moved, row))
+
+
+def _query(database: Path, statement: str) -> object:
+    """The first value of the answer, if there is one."""
+    with closing(sqlite3.connect(database, timeout=30)) as connection:
+        row = connection.execute(statement).fetchone()
+    return row[0] if row else None
 
 
 def _copy(source: Path, destination: Path) -> None:
