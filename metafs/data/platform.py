@@ -12,7 +12,7 @@ from metafs.data.names import ABSENT, gene_key, positions
 from metafs.errors import MetafsError
 
 # GenBank, RefSeq, Ensembl and Entrez
-_ACCESSION = re.compile(r"(?:[A-Z]{1,2}\d{5,8}|[NX][MRP]_\d+|ENS[A-Z]+\d+|\d+)(?:\.\d+)?")
+_ACCESSION = re.compile(r"(?:[A-Z]{1,2}\d{5,8}|[NX][MRP]_\d+|ENS[A-Z]+\d+|\d+)(?:\.\d+)?(?:$|[ ,;])")
 # Firehose's TP53|7157, DepMap's TP53 (7157), and ENSG00000141510|TP53
 _SYMBOL_IN_NAME = re.compile(r"([^|\s]+)\|\d+|(\S+) \(\d+\)|ENS[A-Z]+[\d.]+[|_: ]([A-Za-z][^|\s]*)")
 
@@ -35,10 +35,10 @@ def probe_symbols(header: list[str], rows: Iterator[list[str]], probes: Sequence
     if (places == ABSENT).all():
         raise MetafsError(f"it lists none of the matrix's probes ({listing(probes, 3)}); it has {listing(found, 3)}.")
     joined = [" /// ".join(symbols) for symbols in found.values()]
-    firsts = [next(iter(symbols)) for symbols in found.values() if symbols]
-    if sum(bool(_ACCESSION.fullmatch(symbol)) for symbol in firsts) > 0.8 * len(firsts):
-        return [""] * len(probes)
-    return ["" if place == ABSENT else joined[place] for place in places.tolist()]
+    symbols = ["" if place == ABSENT else joined[place] for place in places.tolist()]
+    given = list(filter(None, symbols))
+    are_accessions = sum(bool(_ACCESSION.match(symbol)) for symbol in given) > 0.8 * len(given)
+    return [""] * len(probes) if are_accessions else symbols
 
 
 def _two_columns(header: list[str], rows: Iterator[list[str]], probes: Sequence[str]) -> list[tuple[str, str]]:

@@ -11,6 +11,7 @@ from scipy.io import savemat
 
 from metafs import MetafsError, load
 from metafs.data import limits
+from metafs.data.readers import tables
 
 
 def test_frames_and_parquet(table, tmp_path, check):
@@ -194,3 +195,55 @@ def test_binary_formats_obey_the_limit(table, genes, tmp_path, monkeypatch):
     for source in (tmp_path / "a.parquet", tmp_path / "a.mat", table):
         with pytest.raises(MetafsError, match="too large"):
             load(source)
+
+
+def test_numbered_classes_that_gsea_and_genepattern_read_differently(genes, write):
+    with pytest.raises(MetafsError, match=r"label 1 is 'normal' to GSEA.*'tumour' to GenePattern"):
+        load(genes, samples=write("12 2 1\n# normal tumour\n" + "1 0 " * 6, "a.cls"))
+
+
+def test_a_line_break_in_a_cell_of_a_series_matrix(genes, y, write, check):
+    text = series_matrix(genes, y, genes.T).replace('"tissue: normal"', '"tissue: normal\r"', 2)
+    check(load(write(text, "GSE1_series_matrix.txt")))
+
+
+def test_comments_at_the_ends_of_arff_lines(genes, y, write):
+    head = "@relation r\n" + "".join(f"@attribute {gene} real % a gene\n" for gene in genes)
+    rows = genes.assign(y=[f"'{name} 5%' % it's checked" for name in y]).to_csv(header=False, index=False)
+    data = load(write(head + "@attribute class {'tumour 5%','normal 5%'}\n@data\n" + rows, "a.arff"))
+    assert data.y.tolist() == [f"{name} 5%" for name in y]
+
+
+def test_a_large_sparse_matrix_stays_sparse(table, genes, tmp_path, monkeypatch):
+    anndata = pytest.importorskip("anndata")
+    from metafs.data.readers import h5ad
+
+    X = np.where(genes > 8, genes.round(), 0).astype(np.float32)
+    X[:, 3], X[:, 5] = 0, [1, 2] * 6
+    classes = pd.DataFrame({"class": [*table["class"][:10], "", "polyp"]}, genes.index.astype(object))
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        anndata.AnnData(sparse.csc_matrix(X), classes).write_h5ad(tmp_path / "a.h5ad")
+    dense = load(tmp_path / "a.h5ad", exclude="7").for_search()
+    monkeypatch.setattr(h5ad, "_MOST_VALUES_MADE_DENSE", 100)
+    monkeypatch.setattr(limits, "MAX_VALUES", 200)
+    kept = load(tmp_path / "a.h5ad", exclude="7").for_search()
+    assert kept.X.csr.nnz == np.count_nonzero(dense.X) and kept.X.shape == (10, 19)
+    np.testing.assert_array_equal(kept.X[:], dense.X)
+    assert kept.checksum != load(tmp_path / "a.h5ad").checksum
+
+
+def test_a_table_read_in_blocks_of_columns(table, tmp_path, monkeypatch, check):
+    monkeypatch.setattr(tables, "_BLOCK_VALUES", 50)
+    table = table.assign(sex=pd.Categorical([1, 2, 2] * 4))
+    table.to_parquet(tmp_path / "a.parquet")
+    check(load(table))
+    check(load(tmp_path / "a.parquet"))
+
+
+def test_the_same_file_read_differently_has_the_same_digest(table, write):
+    path = write(table)
+    data, fewer = load(path), load(path, exclude="G1")
+    assert data.file_digest == fewer.file_digest and data.checksum != fewer.checksum
+    other = load(write(table.to_csv(sep=";"), "other.csv"))
+    assert data.file_digest != other.file_digest and data.checksum == other.checksum
+    assert load(table).file_digest is None

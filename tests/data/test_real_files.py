@@ -1,9 +1,11 @@
 """Published files load to their published shapes, classes and scales."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from metafs import load
+from metafs.data import load_cohort
 from metafs.data.catalogue import CATALOGUE
 from metafs.data.scale import detect_scale
 
@@ -83,3 +85,15 @@ def test_shipped_colon_matches_an_independent_copy(shared):
 def test_platforms(file, platform, first, shared):
     symbols = load(shared / "formats" / file, platform=shared / "formats" / platform).symbols
     assert symbols[0] == first and 0.5 < np.mean(symbols != "") < 0.9
+
+
+def test_cohorts_have_the_genes_of_their_manifest(shared):
+    for row in pd.read_csv(shared / "cohorts/MANIFEST.tsv", sep="\t").itertuples():
+        path, others = shared / "cohorts" / row.file, row.non_gene_columns.split(",")
+        frame = pd.read_parquet(path)
+        genes = [name for name in frame if name not in others]
+        data = load_cohort(frame)
+        assert data.genes.tolist() == genes and data.X.shape == (row.samples, row.genes), row.file
+        labels = [name for name in others if (frame[name].value_counts() > 5).sum() == frame[name].nunique() == 2]
+        for label in labels[:1]:
+            assert load(frame, label=label, group="none").genes.tolist() == genes, row.file

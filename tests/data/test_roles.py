@@ -230,3 +230,30 @@ def test_a_cohort_keeps_every_sample(table):
     assert load_cohort(table.iloc[[2]]).y.tolist() == ["tumour"]
     several = table.rename(columns={"class": "diagnosis"}).assign(subtype=[*"abc"] * 4)
     assert set(load_cohort(several).y) == {""}
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(
+    "name", ["imatinib_ic50", "IMATINIB_AUC", "_tau", "CRP (mg/L)", "albumin", "StromalIndex", "Tumor.Fraction"]
+)
+def test_numbers_at_either_end_that_are_named_unlike_the_genes(name, transposed, table, write, check):
+    for place in (1, 21):
+        wider = table.copy()
+        wider.insert(place, name, table["G3"].to_numpy()[::-1])
+        check(load(write(wider.T if transposed else wider)))
+
+
+@pytest.mark.parametrize("name", ["5S_rRNA", "mt-Co1", "C1orf112", "hCG_17324", "psiTPTE22", "hsa-miR-21", "p53"])
+def test_oddly_named_genes_at_either_end_stay(name, table):
+    for gene in ("G0", "G19"):
+        assert name in load(table.rename(columns={gene: name})).genes
+
+
+def test_numbers_that_the_label_separates_from_the_genes(table, check):
+    table.insert(0, "AFP", table["G3"].to_numpy()[::-1])
+    check(load(table))
+
+
+def test_a_plain_word_beside_accessions(table):
+    table.columns = ["class", *(f"ENSG{i:011}" for i in range(19)), "CA125"]
+    assert "CA125" in load(table).annotations
