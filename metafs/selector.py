@@ -82,7 +82,7 @@ class GeneSelector(SelectorMixin, BaseEstimator):
             selection = training.select(n_jobs=self.n_jobs)
         self.support_ = np.isin(np.arange(values.shape[1]), selection.columns)
         self.fitness_ = selection.search.fitness
-        self.search_accuracy_ = selection.search.accuracy
+        self.search_accuracy_ = selection.accuracy
         self.n_evaluations_ = selection.search.evaluations
         self.convergence_ = selection.search.convergence
         self.adaptations_ = selection.adaptations

@@ -60,6 +60,13 @@ class Fitness(Plugin, ABC):
         """How many of the best-ranked genes to score once for `Candidates.teacher`. Without a ranking there is none."""
         return 0
 
+    def formula_genes(self, classes: int) -> int | None:
+        """A number says that a formula is scored by how closely it follows its large model, and not by `evaluate`.
+
+        It is the most genes that the formula then has, unless `max_genes` or `size` is given.
+        """
+        return None
+
     def accuracy(self, candidates: Candidates) -> Floats:
         """Plain or balanced accuracy, as `balanced` says."""
         if self.balanced:

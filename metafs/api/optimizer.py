@@ -21,24 +21,38 @@ class SearchSpace:
     budget: int
     classes: int
     rng: np.random.Generator
+    min_genes: int = 0  # equal to `max_genes` where the size is fixed
+    required: int = 0  # every subset has the first so many genes
 
     @property
     def genes(self) -> int:
         return len(self.rank)
 
     def cap(self, masks: Bools, priority: Floats | None = None) -> Bools:
-        """Cut each subset above `max_genes` down to its genes of highest priority, or to random ones."""
-        if self.max_genes == self.genes:
+        """Give each subset the required genes, and cut or fill it to a size that is allowed.
+
+        The genes of highest priority are kept and added, or else random ones.
+        """
+        if self.required:
+            masks = masks | (np.arange(self.genes) < self.required)
+        if self.max_genes == self.genes and not self.min_genes:
             return masks
-        over = np.flatnonzero(masks.sum(axis=1) > self.max_genes)
-        if not len(over):
-            return masks
-        keys = self.rng.random((len(over), self.genes)) if priority is None else priority[over]
-        kept = np.argpartition(np.where(masks[over], -keys, np.inf), self.max_genes, axis=1)[:, : self.max_genes]
-        capped = masks.copy()
-        capped[over] = False
-        capped[over[:, None], kept] = True
-        return capped
+        sizes = masks.sum(axis=1)
+        for misfits, size in ((sizes > self.max_genes, self.max_genes), (sizes < self.min_genes, self.min_genes)):
+            if misfits.any():
+                masks = self._resized(masks, np.flatnonzero(misfits), size, priority)
+        return masks
+
+    def _resized(self, masks: Bools, rows: Ints, size: int, priority: Floats | None) -> Bools:
+        keys = self.rng.random((len(rows), self.genes)) if priority is None else priority[rows]
+        is_cut = masks[rows[0]].sum() > size
+        places = np.where(masks[rows], -keys, np.inf) if is_cut else np.where(masks[rows], -np.inf, -keys)
+        places[:, : self.required] = -np.inf
+        kept = np.argpartition(places, min(size, self.genes - 1), axis=1)[:, :size]
+        resized = masks.copy()
+        resized[rows] = False
+        resized[rows[:, None], kept] = True
+        return resized
 
 
 @dataclass(frozen=True)
@@ -83,7 +97,7 @@ class Optimizer(Plugin, ABC):
 
     @abstractmethod
     def ask(self) -> Bools:
-        """A boolean (candidates, genes) matrix. Subsets above `space.max_genes` are cut at random."""
+        """A boolean (candidates, genes) matrix. metafs passes it through `space.cap`."""
 
     @abstractmethod
     def tell(self, outcome: Outcome) -> None:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from metafs.api.arrays import Floats, Ints
 from metafs.api.plugin import Plugin
+from metafs.api.samples import Samples
 
 
 class Prefilter(Plugin, ABC):
@@ -21,3 +22,7 @@ class Prefilter(Plugin, ABC):
 
         A gene that scores -inf is left out even where `keep` has room for it.
         """
+
+    def score_samples(self, samples: Samples, rng: np.random.Generator) -> Floats | None:
+        """The same from `samples.effects`, which spares a copy of the whole matrix. With None, `score` is asked."""
+        return None

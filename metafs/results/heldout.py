@@ -8,7 +8,7 @@ from metafs.task.measure import Measure
 from metafs.task.survival_curves import SurvivalCurves
 
 # What a panel may be compared with, on the same folds.
-RIVALS = {"top_k": "the filter's top genes"}
+RIVALS = {"top_k": "the filter's top genes", "large_model": "the large model"}
 # What is no biology, and yet may go with the outcome.
 CONTROLS = {"batch": "the batch alone", "level": "the samples' common level alone"}
 

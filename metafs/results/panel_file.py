@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from metafs.errors import MetafsError
 from metafs.registry import registry
 from metafs.results.predict.fingerprints import Fingerprints
 from metafs.results.predict.profile import Profile, TrainingProfile
+from metafs.search.formula import Formula
 from metafs.search.model import Model, Refitted
 from metafs.search.preprocess import FittedPreprocess
 from metafs.task.classes import Classes, positive_class
@@ -126,6 +127,8 @@ def _check_agreement(found: dict[str, Any]) -> None:
 
 def stored_model(model: Model) -> dict[str, Any]:
     """A fitted estimator cannot be stored without pickle, so its training values are, with answers to check it by."""
+    if isinstance(model, Formula):
+        return model.stored()
     assert isinstance(model, Refitted)
     answers = model.answer(_check_points(model))
     return {
@@ -145,6 +148,8 @@ def model_of(panel: "Panel") -> Model:
     stored, place_of = panel.stored_model, {gene: place for place, gene in enumerate(panel.needs)}
     columns, needs = np.array([place_of[gene] for gene in panel.genes]), np.arange(len(panel.needs))
     with _refusing_damage("panel.json"):
+        if stored["kind"] == "formula":
+            return replace(Formula.from_stored(stored), columns=columns, needs=needs)
         y = np.array(stored["y"])
         model = Refitted(
             columns,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metafs.api import Bools, Floats, Plugin
+from metafs.api import Bools, Floats, LargeModel, Plugin, Samples
 from metafs.errors import MetafsError, PluginError
 
 
@@ -42,6 +42,15 @@ def checked_gene_scores(plugin: Plugin, answer: Any, genes: int) -> Floats:
     if scores.max() == -np.inf:
         raise _broken(plugin, "left out every gene")
     return scores
+
+
+def checked_large_model(plugin: Plugin, answer: Any, samples: Samples) -> LargeModel:
+    if not isinstance(answer, LargeModel) or not len(answer.genes):
+        raise _broken(plugin, "returned no LargeModel with at least one gene")
+    shape = (len(np.unique(answer.genes)), samples.response.shape[1])
+    if np.shape(answer.weights) != shape or not np.isfinite(answer.weights).all():
+        raise _broken(plugin, f"returned a LargeModel whose weights are not a finite {shape} matrix")
+    return answer
 
 
 def _numbers(plugin: Plugin, answer: Any, count: int, each: str) -> Floats:

@@ -21,9 +21,9 @@ class Evaluator:
         if genes and is_ranking(rank):
             _, scores = scorer.predict(np.arange(len(rank))[None] < genes, True)
             self._teacher = None if scores is None else scores[0]
-        self._seen = SeenSubsets(len(rank), budget)
+        self._seen = SeenSubsets(len(rank), budget + 1)  # with room for `accuracy` to look one up
         # By each subset's number. The empty subset keeps these values.
-        self._values, self._errors = np.zeros(budget + 1), np.ones(budget + 1)
+        self._values, self._errors, self._accuracies = np.zeros(budget + 1), np.ones(budget + 1), np.zeros(budget + 1)
 
     def __call__(self, masks: Bools) -> Outcome:
         first_new = self._seen.count
@@ -34,6 +34,10 @@ class Evaluator:
             self._score(masks.take(fresh, axis=0), size[fresh], first_new)
         return Outcome(masks, self._values[rows], self._errors[rows], size)
 
+    def accuracy(self, mask: Bools) -> float:
+        """The plain out-of-fold accuracy of a subset that has been scored."""
+        return float(self._accuracies[self._seen.number(mask[None])[0][0]])
+
     def _score(self, masks: Bools, size: np.ndarray, first_row: int) -> None:
         scorer, fitness = self._scorer, self._fitness
         predicted, scores = scorer.predict(masks, fitness.needs_scores)
@@ -42,4 +46,5 @@ class Evaluator:
         )
         rows = slice(first_row, first_row + len(masks))
         self._values[rows] = checked_fitness(fitness, call(fitness, fitness.evaluate, candidates), len(masks))
-        self._errors[rows] = 1 - candidates.accuracy
+        self._errors[rows] = 1 - fitness.accuracy(candidates)
+        self._accuracies[rows] = candidates.accuracy

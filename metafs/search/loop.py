@@ -29,7 +29,6 @@ class Convergence:
 class Search:
     mask: Bools
     fitness: float
-    accuracy: float  # what the search saw, so optimistic
     evaluations: int
     convergence: Convergence
 
@@ -41,7 +40,7 @@ def search(
     call(optimizer, optimizer.start, space)
     history = np.empty(space.budget)
     spent = 0
-    best_key, best_mask, best_error = (-1.0, 0), np.zeros(space.genes, dtype=bool), 1.0
+    best_key, best_mask = (-1.0, 0), np.zeros(space.genes, dtype=bool)
     while spent < space.budget:
         asked = checked_masks(optimizer, call(optimizer, optimizer.ask), space.genes)
         masks = space.cap(np.array(asked[: space.budget - spent], order="C"))
@@ -55,8 +54,8 @@ def search(
             row = np.lexsort((outcome.size, -outcome.fitness, outcome.size == 0))[0]
             key = (float(outcome.fitness[row]), -int(outcome.size[row]))
             if outcome.size[row] and key > best_key:
-                best_key, best_mask, best_error = key, masks[row].copy(), float(outcome.error[row])
+                best_key, best_mask = key, masks[row].copy()
         advance(len(masks))
         if not last:
             call(optimizer, optimizer.tell, outcome)
-    return Search(best_mask, best_key[0], 1 - best_error, spent, Convergence.of(history))
+    return Search(best_mask, best_key[0], spent, Convergence.of(history))

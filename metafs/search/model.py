@@ -34,6 +34,11 @@ class Model(ABC):
     def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
         """A missing level counts as the training mean."""
 
+    def places(self, columns: Ints) -> Ints:
+        """Where these genes are among those that the model needs."""
+        order = np.argsort(self.needs)
+        return order[np.searchsorted(self.needs, columns, sorter=order)]
+
     def predict(self, values: Floats, covariates: Floats | None = None) -> Answers:
         return self.answer(self.levels(values), covariates)
 
@@ -58,11 +63,6 @@ class Refitted(Model):
 
     def levels(self, values: Floats, scale: str | None = None) -> Floats:
         return self.preprocess.levels(values, self.places(self.columns), self.places(self.preprocess.references), scale)
-
-    def places(self, columns: Ints) -> Ints:
-        """Where these genes are among those that the model needs."""
-        order = np.argsort(self.needs)
-        return order[np.searchsorted(self.needs, columns, sorter=order)]
 
     def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
         estimator = self.estimator()

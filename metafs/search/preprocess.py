@@ -51,8 +51,7 @@ class Preprocess(Parameters):
         rows = np.arange(len(X)) if rows is None else rows
         if self.transform in ("log", "log_cpm") and (excerpt(X) < 0).any():
             raise MetafsError(f"preprocess.transform={self.transform} cannot take negative values; use asinh or auto.")
-        usual = "log" if scale in UNLOGGED else "none"
-        if self.samples != "auto" or self.transform not in ("auto", usual):
+        if not self.is_automatic(scale):
             return self._as_named(X[rows], scale)
         survey = Survey.of(X, rows, scale)
         reference = survey.reference(references)
@@ -65,10 +64,14 @@ class Preprocess(Parameters):
             levels = levels_in(X, rows, scale, reference)
         floor = self._floor(survey, scale) - float(np.median(levels))
         source = Source(X, rows, scale, levels, floor, dimming)
-        steps = FittedPreprocess(scale, usual, 1.0, "level", _UNFITTED, _UNFITTED, _UNFITTED, floor, reference)
+        transform = _usual_transform(scale)
+        steps = FittedPreprocess(scale, transform, 1.0, "level", _UNFITTED, _UNFITTED, _UNFITTED, floor, reference)
         if self.genes == "range":
             return Prepared(source, self._with_genes(steps, source.levels(np.arange(X.shape[1]))), None)
         return Prepared(source, steps, self.genes)
+
+    def is_automatic(self, scale: str) -> bool:
+        return self.samples == "auto" and self.transform in ("auto", _usual_transform(scale))
 
     def fit(self, X: Floats, scale: str) -> tuple[FittedPreprocess, Floats]:
         """The steps fitted to a whole matrix, and that matrix after them."""
@@ -140,6 +143,10 @@ def comparable(X: Floats, scale: str, y: np.ndarray | None = None) -> tuple[Floa
     if scale == "log10":
         values /= np.log2(10)
     return values, f"{words}, each sample at a common level" if source.sample_levels.any() else words
+
+
+def _usual_transform(scale: str) -> str:
+    return "log" if scale in UNLOGGED else "none"
 
 
 def _noise_level(X: Floats) -> float:

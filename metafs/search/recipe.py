@@ -9,10 +9,11 @@ from pydantic import field_validator
 
 from metafs.api import Classifier, Field, Fitness, Optimizer, Prefilter
 from metafs.api.plugin import Parameters
+from metafs.errors import MetafsError
 from metafs.registry import registry
 from metafs.search.preprocess import Preprocess
 
-DEFAULT_PLUGINS = {"optimizer": "climb", "classifier": "ridge", "fitness": "distilled", "prefilter": "contrast"}
+DEFAULT_PLUGINS = {"optimizer": "climb", "classifier": "formula", "fitness": "distilled", "prefilter": "contrast"}
 
 
 class Settings(Parameters):
@@ -21,9 +22,14 @@ class Settings(Parameters):
     cv: Any = Field(10, description="how the search scores a subset: a number of folds, loo, or a held-out share")
     budget: int = Field(5000, ge=1, le=10_000_000, description="how many subsets each search may score")
     max_genes: int | None = Field(None, ge=1, description="a hard cap on the panel")
+    size: int | None = Field(None, ge=1, description="exactly this many genes; null chooses the size")
     seed: int = Field(0, ge=0, description="decides every split and search")
     runs: int = Field(1, ge=1, le=10_000, description="independent searches on all samples")
     permutations: int = Field(0, ge=0, le=100_000, description="reruns on shuffled labels, for a p-value")
+
+    def __post_init__(self) -> None:
+        if self.size and self.max_genes and self.size > self.max_genes:
+            raise MetafsError(f"size={self.size} is above max_genes={self.max_genes}.")
 
     @field_validator("cv")
     @classmethod

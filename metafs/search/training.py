@@ -1,21 +1,30 @@
 """One set of training samples: preprocessed, prefiltered and ready to search. It never holds a held-out sample."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from metafs.api import Classifier, Floats, Folds, Ints, SearchSpace
+from metafs.api import Classifier, Floats, Folds, FormulaClassifier, Ints, Samples, SearchSpace
+from metafs.data.scale import SCALES
+from metafs.errors import MetafsError
 from metafs.search.contracts import call, checked_gene_scores
+from metafs.search.distillation import Distillation
 from metafs.search.evaluator import Evaluator, is_ranking
 from metafs.search.loop import Search, search
 from metafs.search.model import Model, Refitted
+from metafs.search.preprocess import REFERENCE_GENES
 from metafs.search.recipe import Recipe
+from metafs.search.rehearsal import inner_splits
 from metafs.search.scoring import SubsetScorer
 from metafs.search.seeds import generator
+from metafs.search.values import TrainingValues
 from metafs.task.splits import make_folds
 from metafs.task.task import Task
+from metafs.wording import count
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50)
 
@@ -24,6 +33,7 @@ _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50)
 class Selection:
     columns: Ints  # of the full matrix, in the prefilter's order
     search: Search
+    accuracy: float  # on the samples that the search saw, so optimistic
     compiled: bool
     adaptations: tuple[str, ...]
 
@@ -39,16 +49,54 @@ class Training:
     def __init__(self, recipe: Recipe, task: Task, fold: int = 0) -> None:
         self.recipe, self.task, self.fold = recipe, task, fold
         self.target = task.target.for_search()
-        self.prepared = recipe.preprocess.prepare(task.data.X, task.data.scale, task.rows, self.target.y)
-        values = self.prepared.values(np.arange(len(task.genes)))
-        prefilter = recipe.prefilter
-        answer = call(prefilter, prefilter.score, values, self.target.y, self._generator("prefilter"))
-        scores = checked_gene_scores(prefilter, answer, len(task.genes))
-        order = np.argsort(-scores, kind="stable")
-        self.columns = order[scores[order] > -np.inf][: prefilter.keep]
-        self.rank = _mean_ranks(scores[self.columns])
-        self.X = np.ascontiguousarray(values[:, self.columns])
+        _check_size(recipe, task)
+        why_no_formula = _why_no_formula(recipe, task)
+        classifier = recipe.classifier
+        is_formula = isinstance(classifier, FormulaClassifier) and why_no_formula is None
+        if task.target.sets_cutoff and not is_formula:
+            cause = why_no_formula or f"classifier={classifier.name} gives none"
+            raise MetafsError(f"sensitivity= and specificity= set the cut-off of a formula, but {cause}.")
+        self._notes = [f"The panel has no formula, as {why_no_formula}; it is refitted."] if why_no_formula else []
+        # A formula needs no reference genes, so its training values may take their level from all genes.
+        references = None if is_formula else REFERENCE_GENES
+        outcome = self.target.y if self.target.outputs > 1 else self.target.response[:, 0]
+        self.prepared = recipe.preprocess.prepare(task.data.X, task.data.scale, task.rows, outcome, references)
+        self.values = TrainingValues(task, self.prepared, curved=is_formula and not SCALES[task.data.scale].portable)
+        splits = []
+        if isinstance(classifier, FormulaClassifier) and is_formula:
+            splits = inner_splits(task, classifier.folds, self._generator("rehearsal"))
+        samples = self.values.samples([np.arange(len(task)), *(train for train, _ in splits)])
+        self._genes, self.rank = self._prefiltered(samples[0])
+        self.columns = self.values.allowed[self._genes]
         self.preprocess = self.prepared.steps.only(self.columns)
+        self.distillation = None
+        if isinstance(classifier, FormulaClassifier) and is_formula:
+            self.distillation = Distillation(classifier, self.values, self._genes, samples, splits)
+
+    def _prefiltered(self, samples: Samples) -> tuple[Ints, Floats]:
+        """The genes that go on to the search, with the required ones first, and their ranks."""
+        prefilter, required = copy(self.recipe.prefilter), self.values.required
+        fewest = max(self.recipe.settings.size or 0, len(required))
+        if prefilter.keep is not None:
+            prefilter.keep = max(prefilter.keep, fewest)
+        rng = self._generator("prefilter")
+        answer = call(prefilter, prefilter.score_samples, samples, rng)
+        if answer is None:
+            answer = call(prefilter, prefilter.score, samples.values(np.arange(samples.genes)), samples.y, rng)
+        scores = checked_gene_scores(prefilter, answer, samples.genes).copy()
+        scores[required] = scores.max()
+        order = np.argsort(-scores, kind="stable")
+        genes = self.values.candidates(order[scores[order] > -np.inf], prefilter.keep)
+        if len(genes) < fewest:  # even genes that the prefilter left out must fill the panel
+            genes = self.values.candidates(order, fewest)
+        if len(genes) < (self.recipe.settings.size or 0):
+            raise MetafsError(f"size={fewest} is more than the {count(len(genes), 'gene')} to choose from.")
+        return genes, _mean_ranks(scores[genes])
+
+    @cached_property
+    def X(self) -> Floats:
+        """The prefiltered genes' training values."""
+        return np.ascontiguousarray(self.task.without_batches(self.prepared.values(self.columns))[0])
 
     def preprocessed(self, columns: Ints) -> Floats:
         """The training values of any genes, prefiltered or not."""
@@ -57,7 +105,7 @@ class Training:
     def scorer(self, run: int, n_jobs: int | None = 1) -> tuple[SubsetScorer, list[str]]:
         """The scorer of a search, and what had to be adapted to so few samples."""
         cv, asked = self.recipe.settings.cv, self.recipe.classifier
-        folds = make_folds(cv, self.target.strata, self.task.groups, self._generator("inner split", run))
+        folds = make_folds(cv, self.task.strata, self.task.groups, self._generator("inner split", run))
         fewest = int(folds.train.sum(axis=1).min())
         used = call(asked, asked.adapt, fewest)
         estimator = call(used, used.build, self.target.outputs, self._classifier_seed())
@@ -67,15 +115,34 @@ class Training:
     def select(
         self, run: int = 0, n_jobs: int | None = 1, advance: Callable[[int], None] = lambda _: None
     ) -> Selection:
-        recipe = self.recipe
-        scorer, notes = self.scorer(run, n_jobs)
-        cap = min(recipe.settings.max_genes or len(self.columns), len(self.columns))
-        space = SearchSpace(self.rank, cap, budget_of(recipe), self.target.outputs, self._generator("search", run))
-        found = search(recipe.optimizer, space, Evaluator(scorer, recipe.fitness, self.rank, space.budget), advance)
-        return Selection(self.columns[found.mask], found, scorer.compiled, tuple(notes))
+        optimizer, space, distillation = self.recipe.optimizer, self._space(run), self.distillation
+        if distillation is None:
+            scorer, notes = self.scorer(run, n_jobs)
+            evaluate = Evaluator(scorer, self.recipe.fitness, self.rank, space.budget)
+            found = search(optimizer, space, evaluate, advance)
+            accuracy, notes = evaluate.accuracy(found.mask), self._notes + notes
+            return Selection(self.columns[found.mask], found, accuracy, scorer.compiled, tuple(notes))
+        found = search(optimizer, space, distillation.evaluate, advance)
+        if not optimizer.searches:
+            mask = distillation.with_counterweight(found.mask)
+            found = replace(found, mask=mask, fitness=float(distillation.evaluate(mask[None]).fitness[0]))
+        return Selection(self.columns[found.mask], found, distillation.accuracy(found.mask), True, ())
+
+    def _space(self, run: int) -> SearchSpace:
+        recipe, genes, required = self.recipe, len(self.columns), len(self.task.required)
+        size, most = recipe.settings.size, recipe.settings.max_genes
+        classes = max(self.target.outputs, 2)
+        if size is None and self.distillation is not None and recipe.optimizer.searches:
+            # Required genes may need others to be compared with.
+            usual = max(call(recipe.fitness, recipe.fitness.formula_genes, classes), required + 2, 2)
+            size = self.distillation.size(min(most or usual, genes))
+        most, rng = min(size or most or genes, genes), self._generator("search", run)
+        return SearchSpace(self.rank, most, budget_of(recipe), classes, rng, size or 0, required)
 
     def model(self, places: Ints) -> Model:
         """The model on these of the prefiltered genes."""
+        if self.distillation is not None:
+            return self.distillation.formula(places)
         columns, asked = self.columns[places], self.recipe.classifier
         return Refitted(
             columns=columns,
@@ -90,14 +157,23 @@ class Training:
 
     def rivals(self, selection: Selection) -> dict[str, Model]:
         """The models that the panel is compared with, by their names in `results.heldout.RIVALS`."""
+        rivals, distillation = {}, self.distillation
         if self.recipe.optimizer.searches and is_ranking(self.rank):
-            return {"top_k": self.model(np.arange(len(selection.columns)))}
-        return {}
+            top = np.arange(len(self.columns)) < len(selection.columns)
+            top = top if distillation is None else distillation.with_counterweight(top)
+            rivals["top_k"] = self.model(np.flatnonzero(top))
+        if distillation is not None:
+            rivals["large_model"] = distillation.large_model()
+        return rivals
 
     def other_sizes(self, selection: Selection) -> dict[int, Model]:
-        """The panel cut down, or filled up, in the prefilter's order."""
-        panel_first = np.argsort(~selection.search.mask, kind="stable")
-        return {size: self.model(np.sort(panel_first[:size])) for size in _SIZES if size <= len(panel_first)}
+        """The panel cut down, or filled up: a formula by forward selection, and else in the prefilter's order."""
+        if self.distillation is None:
+            order = np.argsort(~selection.search.mask, kind="stable")
+        else:
+            order = self.distillation.order_from(selection.search.mask, _SIZES[-1])
+        sizes = [size for size in _SIZES if len(self.task.required) <= size <= len(order)]
+        return {size: self.model(np.sort(order[:size])) for size in sizes}
 
     def _classifier_seed(self) -> int:
         return int(self._generator("classifier").integers(2**31))
@@ -108,6 +184,24 @@ class Training:
 
 def budget_of(recipe: Recipe) -> int:
     return recipe.settings.budget if recipe.optimizer.searches else 1
+
+
+def _check_size(recipe: Recipe, task: Task) -> None:
+    for key, most in (("size", recipe.settings.size), ("max_genes", recipe.settings.max_genes)):
+        if most is not None and most < len(task.required):
+            raise MetafsError(f"{key}={most} leaves no room for the {len(task.required)} genes of require=.")
+
+
+def _why_no_formula(recipe: Recipe, task: Task) -> str | None:
+    """What keeps a classifier that could give a formula from doing so."""
+    fitness = recipe.fitness
+    if not isinstance(recipe.classifier, FormulaClassifier):
+        return None
+    if call(fitness, fitness.formula_genes, max(task.target.outputs, 2)) is None:
+        return f"fitness={fitness.name} scores the predictions of an estimator"
+    if not recipe.preprocess.is_automatic(task.data.scale):
+        return "preprocess names a transform or a normalisation of its own"
+    return None
 
 
 def _mean_ranks(scores: Floats) -> Floats:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from metafs.api import Floats, Ints
 from metafs.data.names import find
 from metafs.errors import MetafsError
+from metafs.task.class_link import ClassLink, fit_class_link
 from metafs.task.class_measures import class_measures
 from metafs.task.keys import TaskKeys
 from metafs.task.measure import Measure
@@ -57,6 +58,8 @@ class Classes(Target):
     names: tuple[str, ...]
     positive: int | None = None
     prevalence: float | None = None  # of the positive class among future patients
+    sensitivity: float | None = None  # that the cut-off should reach
+    specificity: float | None = None
 
     @classmethod
     def of(cls, labels: ArrayLike) -> Self:
@@ -68,7 +71,8 @@ class Classes(Target):
         if len(self.names) != 2:
             return super().with_keys(keys)
         named = self.positive if keys.positive is None else self.names.index(find(keys.positive, self.names, "class"))
-        return replace(self, positive=named, prevalence=keys.prevalence)
+        aims = {"sensitivity": keys.sensitivity, "specificity": keys.specificity}
+        return replace(self, positive=named, prevalence=keys.prevalence, **aims)
 
     def for_search(self) -> Self:
         present, codes = np.unique(self.y, return_inverse=True)
@@ -104,6 +108,17 @@ class Classes(Target):
     @property
     def baseline(self) -> float:
         return float(self.sizes.max() / len(self.y))
+
+    @property
+    def sets_cutoff(self) -> bool:
+        return self.sensitivity is not None or self.specificity is not None
+
+    def link(self, gene_scores: Floats, covariates: Floats) -> ClassLink:
+        link = fit_class_link(self.y, list(self.names), self.positive, gene_scores, covariates)
+        return link.with_cutoff(self.sensitivity, self.specificity)
+
+    def agreement(self, scores: Floats) -> float:
+        return float(np.mean(np.where(self.sizes > 0, scores, -np.inf).argmax(axis=1) == self.y))
 
     def check_learnable(self) -> None:
         if np.count_nonzero(self.sizes) < 2:

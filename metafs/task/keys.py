@@ -15,3 +15,5 @@ class TaskKeys(Parameters):
     prevalence: float | None = Field(
         None, gt=0, lt=1, description="the positive class's share of future patients, for predictive values"
     )
+    sensitivity: float | None = Field(None, gt=0, lt=1, description="sets the formula's cut-off to reach this")
+    specificity: float | None = Field(None, gt=0, lt=1, description="the same; give one of the two")

@@ -7,7 +7,9 @@ import numpy as np
 
 from metafs.api import Floats
 from metafs.errors import MetafsError
+from metafs.task.class_link import ClassLink
 from metafs.task.predictions import Answers
+from metafs.task.reading import Reading
 
 RISK_GROUPS = ("low", "high")
 ALL_PATIENTS = ""  # the key of the baseline that pools the cohorts
@@ -37,6 +39,9 @@ class ValueLink:
             raise MetafsError("at= is the time for a chance of survival, and this panel predicts a continuous value.")
         return {"predicted": answers.scores[:, 0]}
 
+    def reading(self) -> Reading:
+        return Reading(["predicted"], np.eye(1), None, ["The score is the predicted value."])
+
     def stored(self) -> dict[str, Any]:
         return {"kind": self.kind, **asdict(self)}
 
@@ -56,6 +61,12 @@ class RiskLink(ValueLink):
         risk = self.linear(gene_scores, covariates)
         return Answers(risk, (risk[:, 0] > 0).astype(np.int64), False)
 
+    def reading(self) -> Reading:
+        meaning = (
+            "The score is the log hazard ratio to the median training patient. Above the cutoff, the risk is high."
+        )
+        return Reading(["risk"], np.eye(1), [0.0], [meaning])
+
     def survival(self, risk: Floats, at: float, cohort: str | None = None) -> Floats:
         """The chance of having had no event by the time `at`."""
         baseline = self.baselines.get(cohort or ALL_PATIENTS, self.baselines[ALL_PATIENTS])
@@ -72,9 +83,12 @@ class RiskLink(ValueLink):
         return {"risk": risk, "group": groups, f"survival_at_{at:g}": self.survival(risk, at, cohort)}
 
 
-def link_from(stored: dict[str, Any]) -> ValueLink:
+Link = ClassLink | ValueLink
+
+
+def link_from(stored: dict[str, Any]) -> Link:
     fields = dict(stored)
-    return {link.kind: link for link in (ValueLink, RiskLink)}[fields.pop("kind")](**fields)
+    return {link.kind: link for link in (ClassLink, ValueLink, RiskLink)}[fields.pop("kind")](**fields)
 
 
 def least_slope(gene_scores: Floats) -> float:

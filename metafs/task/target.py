@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from metafs.api import Floats, Ints
+from metafs.api import Floats, Ints, Pairs
 from metafs.errors import MetafsError
 from metafs.task.keys import TaskKeys
+from metafs.task.link import Link
 from metafs.task.measure import Measure
 from metafs.task.predictions import Answers, Predictions
 
@@ -34,8 +35,9 @@ class Target(ABC):
         return self
 
     def with_keys(self, keys: TaskKeys) -> Self:
-        if keys.positive is not None or keys.prevalence is not None:
-            raise MetafsError("positive= and prevalence= need an outcome with two classes.")
+        for key in ("positive", "prevalence", "sensitivity", "specificity"):
+            if getattr(keys, key) is not None:
+                raise MetafsError(f"{key}= needs an outcome with two classes.")
         return self
 
     def shuffled(self, groups: Ints | None, rng: np.random.Generator, batches: Ints | None = None) -> Self:
@@ -101,6 +103,19 @@ class Target(ABC):
     @abstractmethod
     def check_learnable(self) -> None:
         """Raise a `MetafsError` if nothing can be learnt from these samples."""
+
+    @abstractmethod
+    def link(self, gene_scores: Floats, covariates: Floats) -> Link:
+        """The map from a formula's (samples, outputs) scores to answers, fitted on scores from out of fold."""
+
+    @property
+    def sets_cutoff(self) -> bool:
+        """Whether the user asked for a cut-off, which only a formula has."""
+        return False
+
+    def agreement(self, scores: Floats) -> float:
+        """The share of samples that these (samples, outputs) scores call rightly, or of pairs that they order so."""
+        return float(Pairs(self.y).concordance(scores.T)[0])
 
     def why_untestable(self) -> str | None:
         """What these samples lack to be a fold that the headline measure is taken in."""

@@ -40,7 +40,7 @@ def search_record(task: Task, selection: Selection) -> SearchRecord:
     return SearchRecord(
         genes=task.genes[selection.columns].tolist(),
         size=len(selection.columns),
-        accuracy=found.accuracy,
+        accuracy=selection.accuracy,
         fitness=found.fitness,
         evaluations=found.evaluations,
         best=found.convergence.best.round(6).tolist(),

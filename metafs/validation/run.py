@@ -64,7 +64,7 @@ def _result(
     task, recipe = training.task, training.recipe
     final = max(runs, key=lambda selection: (selection.search.fitness, -len(selection.columns)))
     selections = [*runs, *(fold.selection for fold in folds)]
-    adaptations = _split_notes(task, recipe, resampling, [fold.split for fold in folds])
+    adaptations = _split_notes(training, resampling, [fold.split for fold in folds])
     adaptations += [note for selection in selections for note in selection.adaptations]
     searches = [records.search_record(task, selection) for selection in runs]
     result = Result(
@@ -76,7 +76,7 @@ def _result(
         versions=versions({kind: getattr(recipe, kind) for kind in KINDS}),
         dataset=records.data_summary(task, training.preprocess.transform),
         genes=task.genes[final.columns].tolist(),
-        panel=SearchScore(accuracy=final.search.accuracy, fitness=final.search.fitness, size=len(final.columns)),
+        panel=SearchScore(accuracy=final.accuracy, fitness=final.search.fitness, size=len(final.columns)),
         search=records.mean_search(searches),
         heldout=judge(task, folds, shuffled) if folds else None,
         compiled=final.compiled,
@@ -90,6 +90,7 @@ def _result(
     return result.with_panel(Panel.of(task, model, result.heldout, cohorts_left_out=resampling.name == "cohorts"))
 
 
-def _split_notes(task: Task, recipe: Recipe, resampling: Resampling, splits: list[OuterSplit]) -> list[str]:
-    inner_folds = recipe.settings.cv if isinstance(recipe.settings.cv, int) else 0
+def _split_notes(training: Training, resampling: Resampling, splits: list[OuterSplit]) -> list[str]:
+    task, cv = training.task, training.recipe.settings.cv
+    inner_folds = cv if isinstance(cv, int) and training.distillation is None else 0
     return resampling.notes(splits) + task.target.notes_on_folds(max(folds_in_a_repeat(splits), inner_folds))

@@ -39,6 +39,8 @@ def announcing_compilation(progress: Progress) -> Iterator[event.TimingListener]
 
 
 def announce_slow_path(training: Training, evaluations: int, n_jobs: int | None, progress: Progress) -> None:
+    if training.distillation is not None:
+        return
     scorer, _ = training.scorer(run=0)
     if scorer.compiled:
         return

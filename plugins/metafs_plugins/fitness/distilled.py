@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from metafs.api import Candidates, Field, Floats
+from metafs.api import TARGETS, Candidates, Field, Floats
 from metafs_plugins.fitness.margin import Margin
 
 _TINY = 1e-12
@@ -17,11 +17,15 @@ class Distilled(Margin):
     """How closely the decision values follow those on the prefilter's many best genes; failing those, `margin`."""
 
     name: ClassVar[str] = "distilled"
+    targets: ClassVar[tuple[str, ...]] = TARGETS
 
     extra_genes: int = Field(50, ge=1, description="how many genes the teacher has beyond the allowance")
 
     def teacher_genes(self, classes: int) -> int:
         return int(self.genes_per_class * classes) + self.extra_genes
+
+    def formula_genes(self, classes: int) -> int:
+        return max(int(self.genes_per_class * classes), 1)
 
     def quality(self, candidates: Candidates) -> Floats:
         teacher, scores = candidates.teacher, candidates.scores

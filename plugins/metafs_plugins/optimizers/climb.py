@@ -20,7 +20,7 @@ class Climb(Optimizer):
     def start(self, space: SearchSpace) -> None:
         self.space = space
         self.current: Outcome | None = None
-        self.start_size = min(self.start_per_class * space.classes, space.max_genes)
+        self.start_size = min(max(self.start_per_class * space.classes, space.min_genes), space.max_genes)
         self.appeal = 1 / (self.start_size + space.rank[0] - space.rank)
 
     def ask(self) -> Bools:
@@ -30,13 +30,14 @@ class Climb(Optimizer):
             first[0, np.lexsort((rng.random(space.genes), -space.rank))[: self.start_size]] = True
             return first
         mask = self.current.masks[0]
-        on, appeal = np.flatnonzero(mask), np.cumsum(self.appeal * ~mask)
+        size, appeal = mask.sum(), np.cumsum(self.appeal * ~mask)
+        droppable = np.flatnonzero(mask)[space.required :]
         move, incoming, outgoing = rng.random((3, self.neighbours))
-        adding = np.flatnonzero((move > _DROP_ONLY) & (len(on) < space.genes))
-        dropping = np.flatnonzero((move < 1 - _ADD_ONLY) | (len(on) == space.max_genes))
+        adding = np.flatnonzero(((move > _DROP_ONLY) | (size == space.min_genes)) & (size < space.genes))
+        dropping = np.flatnonzero(((move < 1 - _ADD_ONLY) | (size == space.max_genes)) & (len(droppable) > 0))
         trials = np.tile(mask, (self.neighbours, 1))
         trials[adding, np.searchsorted(appeal, incoming[adding] * appeal[-1], side="right")] = True
-        trials[dropping, on[(outgoing[dropping] * len(on)).astype(int)]] = False
+        trials[dropping, droppable[(outgoing[dropping] * len(droppable)).astype(int)]] = False
         return trials
 
     def tell(self, outcome: Outcome) -> None:

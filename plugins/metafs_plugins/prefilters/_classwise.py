@@ -44,7 +44,7 @@ def share_places(contrasts: Iterable[Floats], keep: int | None) -> Floats:
     """One score a gene from several contrasts' scores: they take turns to pick their best free gene."""
     wishes = []
     for scores in contrasts:
-        best = np.argsort(-scores, kind="stable")[:keep]
+        best = best_first(scores, keep)
         wishes.append(iter(best[scores[best] > -np.inf].tolist()))
     if len(wishes) == 1:
         return scores
@@ -57,6 +57,14 @@ def share_places(contrasts: Iterable[Floats], keep: int | None) -> Floats:
             picked[gene] = None
             turns.append(wish)
     return scores_from_order(list(picked), len(scores))
+
+
+def best_first(scores: Floats, keep: int | None) -> Ints:
+    """The genes of highest score; ties go to the earlier gene. Only those that are kept need sorting."""
+    if keep is None or keep >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    good = np.flatnonzero(scores >= np.partition(scores, -keep)[-keep])
+    return good[np.argsort(-scores[good], kind="stable")[:keep]]
 
 
 def f_statistic(X: Floats, y: Ints) -> Floats:

@@ -1,0 +1,41 @@
+"""Normal scores as a short table for each gene, so that heavy tails and outliers count for little."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from metafs.api import Floats
+
+_QUANTILES = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
+_NORMAL_SCORES = np.array([-2.5, -1.645, -0.674, 0, 0.674, 1.645, 2.5])
+_ENOUGH_SAMPLES = 500  # to place the points
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Straight lines join each gene's points, and the curve is flat beyond them."""
+
+    inputs: Floats  # (points, genes), rising
+    outputs: Floats  # (points, genes)
+
+    @classmethod
+    def fit(cls, values: Floats) -> Self:
+        """Each gene keeps its spread, so that a quiet gene stays quiet."""
+        some = values[:: len(values) // _ENOUGH_SAMPLES + 1]
+        inputs = np.sort(some, axis=0)[np.rint(_QUANTILES * (len(some) - 1)).astype(int)]
+        tied = inputs[:, None] == inputs
+        scores = np.einsum("pqg,q->pg", tied, _NORMAL_SCORES) / tied.sum(axis=1)
+        bent = cls(inputs, scores).apply(some).std(axis=0)
+        return cls(inputs, scores * np.divide(some.std(axis=0), bent, out=np.zeros_like(bent), where=bent > 1e-9))
+
+    def apply(self, values: Floats) -> Floats:
+        widths = np.diff(self.inputs, axis=0)
+        slopes = np.divide(np.diff(self.outputs, axis=0), widths, out=np.zeros_like(widths), where=widths > 0)
+        bent, part = np.tile(self.outputs[0], (len(values), 1)), np.empty(values.shape)
+        for start, end, slope in zip(self.inputs[:-1], self.inputs[1:], slopes, strict=True):
+            np.minimum(np.maximum(values, start, out=part), end, out=part)
+            part -= start
+            part *= slope
+            bent += part
+        return bent

@@ -1,0 +1,143 @@
+"""The training values that plugins are given: only the allowed genes, and without the batches' offsets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from metafs.api import Floats, Ints, Samples, regress_genes
+from metafs.data.names import gene_names
+from metafs.search.curves import Curves
+from metafs.search.prepared import Prepared
+from metafs.task.covariates import Filling
+from metafs.task.task import Task
+
+_VALUES_IN_A_BLOCK = 500_000
+_VALUES_REMEMBERED, _GENES_REMEMBERED_AT_ONCE = 10_000_000, 2000
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Some of the training samples."""
+
+    rows: Ints
+    task: Task
+    response: Floats  # centred
+
+    def of(self, read: Callable[[Ints], Floats], genes: Ints) -> Floats:
+        values = read(genes)
+        return self.task.without_batches(values if len(self.rows) == len(values) else values[self.rows])[0]
+
+
+class _Remembered:
+    """Columns that are worked out once, as the inner folds ask for much the same genes."""
+
+    def __init__(self, work_out: Callable[[Ints], Floats], samples: int) -> None:
+        self._work_out, self._most = work_out, _VALUES_REMEMBERED // samples
+        self._known: dict[int, Floats] = {}
+
+    def __call__(self, genes: Ints) -> Floats:
+        if len(genes) > min(self._most, _GENES_REMEMBERED_AT_ONCE):
+            return self._work_out(genes)
+        new = [gene for gene in genes.tolist() if gene not in self._known]
+        if new:
+            self._known.update(zip(new, np.ascontiguousarray(self._work_out(np.array(new)).T), strict=True))
+        return np.array([self._known[gene] for gene in genes.tolist()]).T
+
+
+class TrainingValues:
+    """Genes are numbered by their place in `allowed`. With `curved`, all their values are normal scores."""
+
+    def __init__(self, task: Task, prepared: Prepared, curved: bool) -> None:
+        self.task, self.prepared, self.curved = task, prepared, curved
+        self.allowed = np.flatnonzero(np.bincount(task.banned, minlength=len(task.genes)) == 0)
+        self.required = np.searchsorted(self.allowed, task.required)
+        self.filling = Filling.fit(task.covariates)
+        self.covariates = self.filling.apply(task.covariates, len(task))
+        # Both give (all training samples, genes). As measured, the batches' offsets are in, as a new sample has them.
+        self.normal_scores = _Remembered(self._bent, len(task))
+        self.as_measured = self.normal_scores if curved else _Remembered(self._preprocessed, len(task))
+
+    def candidates(self, order: Ints, most: int | None) -> Ints:
+        """The required genes and then the first in `order`, with one probe for each gene."""
+        data, most = self.task.data, most or len(self.allowed)
+        order = np.concatenate([self.required, order])
+        first_probes: dict[str, int] = {}
+        for start in range(0, len(order), most):
+            genes = order[start : start + most]
+            columns = self.allowed[genes]
+            names = gene_names(data.genes[columns].tolist(), None if data.symbols is None else data.symbols[columns])
+            for name, gene in zip(names, genes.tolist(), strict=True):
+                first_probes.setdefault(name, gene)
+            if len(first_probes) >= most:
+                break
+        return np.array(list(first_probes.values())[:most], dtype=np.int64)
+
+    def curves(self, genes: Ints) -> Curves:
+        """From preprocessed values to their normal scores."""
+        return Curves.fit(self._before_curves(genes))
+
+    def samples(self, row_sets: list[Ints]) -> list[Samples]:
+        """`Samples` for each set of training rows. One pass over the matrix serves them all."""
+        parts = []
+        for rows in row_sets:
+            task = self.task.take(rows)
+            response = task.target.unexplained(self.covariates[rows])
+            parts.append(_Part(rows, task, response - response.mean(axis=0)))
+        # Z-scores of unlogged values have tails that would hide a marker from the ranking.
+        has_heavy_tails = self.curved and self.task.data.scale == "zscores"
+        in_blocks = has_heavy_tails or self.task.batches is not None
+        products, squares = self._sums_by_block(parts) if in_blocks else self._sums_at_once(parts)
+        found = []
+        for part, own_products, own_squares in zip(parts, products, squares, strict=True):
+            target = part.task.target
+            effects, noise = regress_genes(part.response, own_products, own_squares)
+            found.append(
+                Samples(
+                    y=target.for_search().y,
+                    response=part.response,
+                    weights=target.weights,
+                    covariates=self.covariates[part.rows],
+                    effects=effects,
+                    noise=noise,
+                    values=partial(part.of, self.as_measured),
+                    normal_scores=partial(part.of, self.normal_scores),
+                )
+            )
+        return found
+
+    def _preprocessed(self, genes: Ints) -> Floats:
+        return self.prepared.values(self.allowed[genes])
+
+    def _before_curves(self, genes: Ints) -> Floats:
+        return self._preprocessed(genes) if self.curved else self.task.without_batches(self.as_measured(genes))[0]
+
+    def _bent(self, genes: Ints) -> Floats:
+        values = self._before_curves(genes)
+        return Curves.fit(values).apply(values)
+
+    def _sums_at_once(self, parts: list[_Part]) -> tuple[Floats, Floats]:
+        """Each part's `response.T @ values` and centred squares. The squares, which no outcome shapes, are shared."""
+        samples, outputs = len(self.task), parts[0].response.shape[1]
+        squares = self.prepared.moments(np.zeros(samples, dtype=np.int64)).squares[0, self.allowed]
+        responses = np.zeros((len(parts), outputs, samples))
+        for spread_out, part in zip(responses, parts, strict=True):
+            spread_out[:, part.rows] = part.response.T
+        products = self.prepared.products(responses.reshape(-1, samples))[:, self.allowed]
+        shares = np.array([(len(part.rows) - 1) / (samples - 1) for part in parts])
+        return products.reshape(len(parts), outputs, -1), np.outer(shares, squares)
+
+    def _sums_by_block(self, parts: list[_Part]) -> tuple[Floats, Floats]:
+        genes, width = len(self.allowed), max(_VALUES_IN_A_BLOCK // len(self.task), 1)
+        products, squares = np.empty((len(parts), parts[0].response.shape[1], genes)), np.empty((len(parts), genes))
+        read_anew = self._bent if self.curved else self._preprocessed
+        read = self.as_measured if genes <= _GENES_REMEMBERED_AT_ONCE else read_anew
+        for start in range(0, genes, width):
+            block = np.arange(start, min(start + width, genes))
+            measured = read(block)
+            for number, part in enumerate(parts):
+                values = part.task.without_batches(measured[part.rows])[0]
+                products[number][:, block] = part.response.T @ values
+                squares[number, block] = values.var(axis=0) * len(values)
+        return products, squares
