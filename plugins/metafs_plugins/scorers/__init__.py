@@ -14,6 +14,7 @@ _MODULES = {
     "LinearDiscriminantAnalysis": "lda",
     "OneVsRestClassifier": "svm",
     "RandomForestClassifier": "rf",
+    "Ridge": "ridge_regression",
     "RidgeClassifier": "ridge",
     "SVC": "svm",
 }

@@ -10,6 +10,7 @@ import numpy as np
 
 from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Scorer, strata_of
 from metafs.api.jit import kernel
+from metafs_plugins.scorers._sizes import by_size
 
 _MOST_STEPS = 200
 _CONVERGED = 1e-13  # twice the gain in log likelihood that a further step would bring
@@ -57,14 +58,11 @@ class CoxScorer:
 
     def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats]:
         scores = np.empty((len(masks), len(self.tested)))
-        sizes = masks.sum(axis=1)
-        for size in np.unique(sizes):
-            for batch in np.array_split(np.flatnonzero(sizes == size), 1 + np.sum(sizes == size) * size**2 // 2**20):
-                columns = np.nonzero(masks[batch])[1].reshape(len(batch), size).copy()
-                weights, inverses = _fit_everyone(self.genes, columns, self.everyone, self.alpha)
-                for cohort, low, high in zip(self.cohorts, self.bounds[:-1], self.bounds[1:], strict=True):
-                    risks = _fit_fold(self.genes, columns, cohort, self.alpha, weights, inverses, self.tested[low:high])
-                    scores[batch, low:high] = risks
+        for rows, columns in by_size(masks):
+            weights, inverses = _fit_everyone(self.genes, columns, self.everyone, self.alpha)
+            for cohort, low, high in zip(self.cohorts, self.bounds[:-1], self.bounds[1:], strict=True):
+                tested = self.tested[low:high]
+                scores[rows, low:high] = _fit_fold(self.genes, columns, cohort, self.alpha, weights, inverses, tested)
         return np.where(np.isfinite(scores), 0, UNSOLVED), scores[..., None]
 
 

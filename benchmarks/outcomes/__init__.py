@@ -1,0 +1,1 @@
+"""Survival and continuous outcomes: against the lasso, beyond the clinic, and on shuffled outcomes."""
