@@ -95,6 +95,10 @@ def scorer_rows(classifier: str, options: Options) -> Iterator[Row]:
         yield Row(f"{work}, wide: geometric mean", mean, typical, f"{len(wide)} cases; {same:.2%} the same")
         case = min(wide, key=lambda case: wide[case].ratio)
         yield Row(f"{work}, wide: worst", wide[case].ratio, worst, f"{case}: {wide[case]}")
+    if classifier == "lda":
+        X, _ = simulated(102, 200)
+        pair = compare(classifier, X, np.arange(102) % 4, 10, 100, seconds=1)
+        yield Row("`lda`, 10 folds, 100 genes, 102 samples, 4 classes", pair.ratio, 10, str(pair))
 
 
 def _grow(classifier: str) -> tuple[dict[tuple[int, int], Pair], float]:

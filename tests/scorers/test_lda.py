@@ -27,20 +27,26 @@ def test_agrees_on_constant_and_duplicate_genes():
     assert_agrees(LDA, X, y, folds_of(y), np.arange(60) < np.array([[5], [12], [22], [60]]))
 
 
+@pytest.mark.parametrize("difference", [0, 1e-7])
+def test_agrees_where_samples_repeat_and_genes_are_about_as_many(difference):
+    X, y = cohort((12, 8, 5), 40)
+    first, second = np.flatnonzero(y == 0)[:2]
+    X[second] = X[first] + difference * X[second]
+    assert_agrees(LDA, X, y, folds_of(y), subsets(40, [18, 19, 20, 21, 40]))
+
+
 def test_agrees_on_a_matrix_too_wide_to_tabulate():
     X, y = cohort((12, 8, 5), 3000)
     assert_agrees(LDA, X, y, folds_of(y), subsets(3000, [4, 100, 2000]))
 
 
-@pytest.mark.parametrize("fault", ["near copy", "inexact constant", "duplicate sample", "class means in line"])
+@pytest.mark.parametrize("fault", ["near copy", "inexact constant", "class means in line"])
 def test_what_scikit_learn_truncates_is_left_to_it(fault):
-    X, y = cohort((12, 8, 5), 40 if fault == "duplicate sample" else 4)
+    X, y = cohort((12, 8, 5), 4)
     if fault == "near copy":
         X[:, 0] = X[:, 1] + 1e-6 * X[:, 0]
     elif fault == "inexact constant":
         X[:, 0] = 0.1
-    elif fault == "duplicate sample":
-        X[np.flatnonzero(y == 0)[:2]] = 1
     else:
         X[:, 0] += 1e5 * y
     assert not assert_agrees(LDA, X, y, folds_of(y), np.ones((1, X.shape[1]), bool), may_decline=True).any()

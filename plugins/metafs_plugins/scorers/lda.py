@@ -3,14 +3,17 @@
 scikit-learn inverts the within-class correlation matrix on the eigenvalues above `tol` squared. Constant and duplicate
 genes aside, usually none is that small, and the fold's scatter matrix is solved as it stands. With more genes than
 degrees of freedom, the pseudo-inverse comes from the samples' Gram matrix. Either way, a second factorisation, with the
-limit taken off the diagonal, proves that scikit-learn would drop nothing else; a subset that fails is left to it.
+limit taken off the diagonal, proves that scikit-learn would drop nothing else. Where that fails with about as many
+genes as samples, or more, the Gram matrix's eigenvalues are cut as scikit-learn cuts them. The rest is left to it.
 """
 
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.blas import dsyrk
+from scipy.linalg.lapack import dpotrf, dpotrs, dsyevd
+from threadpoolctl import ThreadpoolController
 
 from metafs.api import Bools, Floats, Folds, Ints, Scorer
 from metafs.api.jit import kernel, step
@@ -30,12 +33,18 @@ from metafs_plugins.scorers._moments import ROUNDING, MomentScorer, Tests, write
 
 _TOL = 1e-4
 _SMALLEST = 1.01 * _TOL**2  # with a margin for rounding
+_NEARLY_SQUARE = 0.9  # from this share of the degrees of freedom on, a scatter matrix is often singular
 
 
 def accept(estimator: Any, X: Floats, y: Ints, folds: Folds) -> Scorer | None:
     unset = (estimator.shrinkage, estimator.priors, estimator.n_components, estimator.covariance_estimator)
     implemented = estimator.solver == "svd" and estimator.tol == _TOL and all(value is None for value in unset)
     return DiscriminantScorer(X, y, folds) if implemented else None
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @cache
@@ -79,9 +88,7 @@ class DiscriminantScorer(MomentScorer):
         means, classes = self._classes(X, models)
         flat = classes.squares == 0
         systems = scatter_systems(X, self.y, means, self.folds.train[models].astype(float), classes.deviations, flat)
-        firsts: dict[bytes, int] = {}
-        first_copy = [firsts.setdefault(values.tobytes(), gene) for gene, values in enumerate(X.T)]
-        return _Table(systems, classes, np.array(first_copy))
+        return _Table(systems, classes, _first_copies(X.T))
 
     def evaluate(self, table: _Table, tests: Tests, masks: Bools, scores: Floats) -> None:
         _score(table, tests, self.work, self.between, self.seen, masks, scores)
@@ -92,12 +99,15 @@ class DiscriminantScorer(MomentScorer):
 
     def score(self, masks: Bools, scores: Floats) -> None:
         super().score(masks, scores)
-        if self.X.shape[1] <= self.least_freedom:
+        fewest = _NEARLY_SQUARE * self.least_freedom
+        if self.X.shape[1] <= fewest:
             return
-        for subset in np.flatnonzero(masks.sum(axis=1) > self.least_freedom):
+        for subset in np.flatnonzero((masks.sum(axis=1) > fewest) & np.isnan(scores[..., 0]).any(axis=1)):
             X = self.X.take(np.flatnonzero(masks[subset]), axis=1)
-            for models in self.in_blocks(X.shape[1] * self.classes):
-                self._score_dual(X, models, scores[subset : subset + 1])
+            # On matrices this small, BLAS threads spend many times longer waiting for each other than working.
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                for models in self.in_blocks(X.shape[1] * self.classes):
+                    self._score_dual(X, models, scores[subset : subset + 1])
 
     def _classes(self, X: Floats, models: slice) -> tuple[Floats, _Classes]:
         means, class_squares = self.class_moments(X, models)
@@ -114,24 +124,45 @@ class DiscriminantScorer(MomentScorer):
         tests, (means, classes) = self.tests(X, models), self._classes(X, models)
         scales = np.divide(1, np.sqrt(classes.squares), out=np.zeros_like(classes.squares), where=classes.squares != 0)
         solutions = np.full_like(means, np.nan)
+        copies = _first_copies(np.column_stack([self.y, X]))
+        has_copies = (copies < np.arange(len(X))).any()
         for model, train in enumerate(self.folds.train[models]):
             columns = tests.columns[tests.bounds[model] : tests.bounds[model + 1]]
-            if X.shape[1] <= classes.freedom[model] or not np.isnan(scores[0, columns, 0]).any():
+            if not np.isnan(scores[0, columns, 0]).any() or np.isnan(scales[model]).any():
                 continue
             codes = self.y[train]
             residuals = (X[train] - means[model].take(codes, axis=0)) * scales[model]
-            gram = residuals @ residuals.T
-            # Each class's residuals sum to zero. Filling in that null space leaves the solution as it is.
-            gram += codes[:, None] == codes
-            triangle, failed = dpotrf(gram.T, lower=True, clean=False)
-            gram.flat[:: len(gram) + 1] -= _SMALLEST
-            if failed or dpotrf(gram.T, lower=True, clean=False, overwrite_a=True)[1]:
-                continue
-            weights = residuals @ (classes.deviations[model] * scales[model]).T
-            for _ in range(2):
-                weights = dpotrs(triangle, weights, lower=True)[0]
+            sides = residuals @ (classes.deviations[model] * scales[model]).T
+            gram = dsyrk(1.0, residuals.T, trans=True, lower=True)
+            # Each class's residuals sum to zero, and copies of a sample cancel. Filling in that null space leaves the
+            # solution as it is.
+            gram += (codes[:, None] == codes).T
+            if has_copies:
+                same = copies[train, None] == copies[train]
+                gram += np.eye(len(same)) - same / same.sum(axis=0)
+            weights = _solve_twice(gram, sides, _TOL**2 * classes.divisors[model] / len(codes))
             solutions[model] = weights.T @ residuals * scales[model]
         _score_solved(classes, tests, self.work, self.between, solutions[..., None], scores)
+
+
+def _first_copies(rows: Floats) -> Ints:
+    """For each row, the first that equals it."""
+    firsts: dict[bytes, int] = {}
+    return np.array([firsts.setdefault(row.tobytes(), place) for place, row in enumerate(rows)])
+
+
+def _solve_twice(gram: Floats, sides: Floats, cut: float) -> Floats:
+    """The squared pseudo-inverse of a lower triangle, times `sides`. NaN if an eigenvalue is too near the `cut`."""
+    shifted = gram.copy(order="F")
+    shifted.flat[:: len(gram) + 1] -= _SMALLEST
+    if not dpotrf(shifted, lower=True, clean=False, overwrite_a=True)[1]:
+        triangle = dpotrf(gram, lower=True, clean=False, overwrite_a=True)[0]
+        return dpotrs(triangle, dpotrs(triangle, sides, lower=True)[0], lower=True)[0]
+    values, vectors, failed = dsyevd(gram, lower=True)
+    if failed or (np.abs(values - cut) < 0.01 * cut).any():
+        return np.full_like(sides, np.nan)
+    kept = vectors[:, values > cut] / values[values > cut]
+    return kept @ (kept.T @ sides)
 
 
 @kernel(_nrt=False)
