@@ -21,11 +21,12 @@ _GENES_IN_A_ROW = 6  # this many end the block of clinical columns at either sid
 
 
 def find_clinical(
-    names: list[str], values: Floats, is_field: Bools, is_gene: Collection[int]
+    names: list[str], values: Floats, is_field: Bools, is_gene: Collection[int], headed_as_genes: bool = False
 ) -> tuple[Bools, list[str]]:
     """`is_field` with the clinical numbers added, and the names that stay genes but deserve a look.
 
     `values` is (samples, variables). `is_gene` are the variables that the user or a panel says are genes.
+    Where the names are `headed_as_genes`, an odd name alone makes no annotation.
     """
     known_fields, is_field = is_field, is_field.copy()
     ambiguous = []
@@ -39,7 +40,7 @@ def find_clinical(
             is_field[index] = True
     if is_field.all():
         return is_field, []
-    table = _Variables(names, values, is_field, is_gene)
+    table = _Variables(names, values, is_field, is_gene, headed_as_genes)
     for index in ambiguous:
         is_field[index] = table.is_clinical_namesake(index, ambiguous)
     forwards = range(len(names))
@@ -50,7 +51,10 @@ def find_clinical(
 class _Variables:
     """A table's variables, with what its genes are like as a whole. Marks annotations in `is_field`."""
 
-    def __init__(self, names: list[str], values: Floats, is_field: Bools, is_gene: Collection[int]) -> None:
+    def __init__(
+        self, names: list[str], values: Floats, is_field: Bools, is_gene: Collection[int], headed_as_genes: bool
+    ) -> None:
+        self._headed_as_genes = headed_as_genes
         self._names, self._values, self._is_field, self._is_gene = names, values, is_field, is_gene
         candidates = np.flatnonzero(~is_field)
         self._some = candidates[:: len(candidates) // 300 + 1]
@@ -114,6 +118,8 @@ class _Variables:
 
     def _is_named_otherwise(self, index: int) -> bool:
         name = self._names[index]
+        if self._headed_as_genes:
+            return False
         if self._are_accessions and vocabulary.is_plain_word(name):
             return True
         return names_batch(name) or (self._are_not_headings and vocabulary.reads_as_heading(name))

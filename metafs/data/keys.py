@@ -75,7 +75,7 @@ class DataKeys(Parameters):
     event_value: Names = Field(None, description="the values in it that mean the event, such as 2 or Dead")
     covariates: Names = Field(None, description="clinical columns that are always in the model, as in age,stage")
     samples: PathOrTable = Field(None, description="a sample sheet, a CLS file or a series matrix")
-    group: Name = Field(None, description="the column that ties samples together; none for no column")
+    group: Name = Field(None, description="the column that ties samples together; none ties only exact copies")
     batch: JoinedNames = Field(
         None, description="the column of batches, plates or sites; none ignores a recognised one"
     )

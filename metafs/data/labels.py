@@ -65,8 +65,9 @@ def class_names(cells: list[str]) -> list[str]:
     tidy = {cell: _tidy(cell) for cell in set(cells)}
     spelling: dict[str, str] = {}
     for name, _ in sorted(Counter(tidy[cell] for cell in cells).items(), key=lambda item: (-item[1], item[0])):
-        spelling.setdefault(folded(name), name)
-    return [spelling[folded(tidy[cell])] for cell in cells]
+        spelling.setdefault(_class_key(name), name)
+    chosen = {cell: spelling[_class_key(name)] for cell, name in tidy.items()}
+    return [chosen[cell] for cell in cells]
 
 
 def merged_spellings(cells: list[str], y: list[str]) -> list[str]:
@@ -157,6 +158,11 @@ def _finer_codes(X: Floats, members: list[NDArray[np.intp]]) -> list[int]:
 
 def _names_each_sample(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) > 5 and distinct_numbers(cells) is None
+
+
+def _class_key(name: str) -> str:
+    """Blind to case, spacing and a full stop after a word."""
+    return re.sub(r"(?<=\w)\.$", "", folded(name))
 
 
 def _tidy(cell: str) -> str:

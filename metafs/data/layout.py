@@ -26,7 +26,7 @@ from metafs.errors import MetafsError
 def any_layout(grid: Grid, options: Options, declared: Collection[int] = ()) -> Study:
     """`declared` are columns that the format says are not expression values."""
     if columns := find_long_columns(grid, options):
-        return read_long(grid, columns)
+        return read_long(grid, columns, options)
     summaries = _drop_summary_rows(grid, options)
     is_text = grid.word_columns()
     is_text[list(declared)] = True
@@ -80,7 +80,9 @@ def genes_in_rows(grid: Grid, options: Options, is_text: Bools) -> Study:
     if identifier and aside[0]:
         names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
     columns = np.array(list(samples), dtype=np.intp)
-    is_field, doubts = _find_fields(names, grid.values[:, as_slice(columns)].T, grid.word_rows(columns), options)
+    is_text_row = grid.word_rows(columns)
+    headed_as_genes = identifier is not None and vocabulary.names_genes(header[identifier]) and not is_text_row.any()
+    is_field, doubts = _find_fields(names, grid.values[:, as_slice(columns)].T, is_text_row, options, headed_as_genes)
     study = _from_rows(grid, names, is_field, samples, others)
     study.notes += notes + _field_notes(study) + doubts
     return study
@@ -166,7 +168,9 @@ def _one_quantity(grid: Grid, samples: dict[int, str], options: Options) -> quan
     return quantities.choose(found, options.layer) if found else None
 
 
-def _find_fields(names: list[str], values: Floats, is_field: Bools, options: Options) -> tuple[Bools, list[str]]:
+def _find_fields(
+    names: list[str], values: Floats, is_field: Bools, options: Options, headed_as_genes: bool = False
+) -> tuple[Bools, list[str]]:
     """`is_field` starts as the variables that are text; `values` is (samples, variables)."""
     is_gene = {index for index, name in enumerate(names) if name in options.expected_genes}
     is_gene.update(_places(options.include or [], names))
@@ -176,7 +180,7 @@ def _find_fields(names: list[str], values: Floats, is_field: Bools, options: Opt
         has_fractions = np.any(np.nan_to_num(values[:, index], posinf=0, neginf=0) % 1)
         is_field[index] = not has_fractions or vocabulary.is_field(names[index])
     is_field[_places([*options.named_columns, *(options.exclude or [])], names)] = True
-    is_field, doubtful = find_clinical(names, values, is_field, is_gene)
+    is_field, doubtful = find_clinical(names, values, is_field, is_gene, headed_as_genes)
     if not doubtful:
         return is_field, []
     return is_field, [
@@ -244,8 +248,8 @@ def _gene_column(grid: Grid, candidates: list[int], options: Options) -> int | N
     candidates = candidates[:6]
     if len(candidates) < 2:
         return next(iter(candidates), None)
-    if genes := set(options.expected_genes):
-        found = {index: len(genes.intersection(grid.column(index))) for index in candidates}
+    if options.expected_genes:
+        found = {index: options.count_expected(grid.column(index)) for index in candidates}
         if any(found.values()):
             return max(found, key=found.__getitem__)
     counts_rows = bool(np.all(np.diff(grid.values[:, 0]) == 1)) and not vocabulary.names_genes(grid.header[0])

@@ -10,27 +10,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metafs.data import labels, vocabulary
+from metafs.data import labels
 from metafs.data.batches import find_batches
-from metafs.data.cells import is_absent, to_number, to_text
+from metafs.data.cells import is_absent, to_number
 from metafs.data.cohort_files import cohort_sources
 from metafs.data.cohorts import join_cohorts
-from metafs.data.controls import is_control
 from metafs.data.covariates import check_covariates
 from metafs.data.dataset import Dataset
 from metafs.data.groups import find_groups
-from metafs.data.keys import DataKeys, TextOrNames
+from metafs.data.keys import DataKeys
 from metafs.data.matrix import find_gaps
 from metafs.data.messages import about, listing
 from metafs.data.names import find, folded
+from metafs.data.non_genes import move_to_fields, remove_controls, remove_excluded, remove_named, remove_recodings
 from metafs.data.options import Options
 from metafs.data.outcome import Endpoint, choose_endpoint, coarse_classes, copies_of
 from metafs.data.platform import symbols_in_names
-from metafs.data.scale import Scale, read_scale
+from metafs.data.scale import Scale
 from metafs.data.sheet import join
 from metafs.data.sources import Source, digest_of_files, read_platform, read_sheet, resolve
 from metafs.data.sparse import SparseValues
 from metafs.data.study import Study, distinct, numbered
+from metafs.data.usable import select_samples, settle_scale
 from metafs.errors import MetafsError
 from metafs.wording import count
 
@@ -88,15 +89,15 @@ def _load(given: Any, options: Options, labelled: bool, title: str | None = None
         listed = join(study, sheet) if sheet else [True] * len(study.X)
         _name_everything(study)
         _check_values(study)
-        _exclude(study, options)
-        _remove_controls(study, options)
-        _named_to_fields(study, options)
+        remove_excluded(study, options)
+        remove_controls(study, options)
+        remove_named(study, options)
         endpoint = choose_endpoint(study, options, infer=labelled)
         label, y = _labels(study, options, labelled) if endpoint is None else _outcome(study, options, endpoint)
         _refuse_disputed(study, [*(endpoint.columns if endpoint else [label or ""]), *options.named_columns])
-        _remove_recodings(study, y, options)
-        y = _select_samples(study, y, listed, None if endpoint else options.classes, labelled)
-        scale, y = _settle_scale(study, y, options, labelled)
+        remove_recodings(study, y, options)
+        y = select_samples(study, y, listed, None if endpoint else options.classes, labelled)
+        scale, y = settle_scale(study, y, options, labelled)
     _add_symbols(study, options.platform)
     if source.entry and source.entry.codes:
         study.notes.append(f"Going by their sizes and customary order, the classes are {source.entry.codes}.")
@@ -136,34 +137,6 @@ def _check_values(study: Study) -> None:
         raise MetafsError(f"gene '{study.genes[column]}' is infinite in sample '{(study.samples or [])[row]}'.")
 
 
-def _exclude(study: Study, options: Options) -> None:
-    """Tables have set these aside already; a matrix with fixed roles has not."""
-    if not (options.exclude or options.include):
-        return
-    genes = distinct(study.genes)
-    known = dict.fromkeys([*study.fields, *genes])
-    for name in options.include or ():
-        find(name, known, "column in include=")
-    names = {
-        find(name, known, "column in exclude=")
-        for name in options.exclude or ()
-        if not vocabulary.is_sample_id(name) or name in known
-    }
-    leaving = [index for index, gene in enumerate(genes) if gene in names or study.genes[index] in names]
-    _to_fields(study, leaving, "Excluded")
-
-
-def _remove_controls(study: Study, options: Options) -> None:
-    wanted = {*map(folded, options.include or ()), *map(folded, options.expected_genes)}
-    found = np.array(
-        [(gene in study.controls or is_control(gene)) and folded(gene) not in wanted for gene in study.genes]
-    )
-    if found.any() and not found.all():
-        names = listing(np.array(study.genes)[found])
-        study.notes.append(f"Controls and tallies, not genes (include= to overrule): {names}.")
-        study.keep_genes(~found)
-
-
 def _refuse_disputed(study: Study, used: list[str]) -> None:
     for column, message in study.disputed.items():
         if folded(column) in map(folded, used):
@@ -180,13 +153,6 @@ def _add_symbols(study: Study, platform: Any) -> None:
         study.notes.append("The platform has no column of gene symbols, so none was taken from it.")
 
 
-def _named_to_fields(study: Study, options: Options) -> None:
-    """A matrix with fixed roles may hold among its genes a column that the user has given another role."""
-    fields = set(map(folded, study.fields))
-    named = [name for name in options.named_columns if folded(name) not in fields and name in study.genes]
-    _to_fields(study, [study.genes.index(name) for name in named], "Not genes, as they have another role")
-
-
 def _outcome(study: Study, options: Options, endpoint: Endpoint) -> tuple[str | None, list[str]]:
     """The counterpart of `_labels` for follow-up and continuous values."""
     if options.classes:
@@ -198,7 +164,7 @@ def _outcome(study: Study, options: Options, endpoint: Endpoint) -> tuple[str | 
     copies = [
         index for index in copies_of(endpoint.outcome, study.X) if study.genes[index] not in options.expected_genes
     ]
-    _to_fields(study, copies, "Not genes, as they only repeat the outcome")
+    move_to_fields(study, copies, "Not genes, as they only repeat the outcome")
     return None if endpoint.target == "survival" else endpoint.name, coarse_classes(endpoint.outcome)
 
 
@@ -229,57 +195,6 @@ def _labels(study: Study, options: Options, required: bool) -> tuple[str | None,
     y = labels.class_names(study.fields[column])
     study.notes += labels.merged_spellings(study.fields[column], y)
     return column, y
-
-
-def _remove_recodings(study: Study, y: list[str], options: Options) -> None:
-    found = [index for index in labels.recodings(study.X, y) if study.genes[index] not in options.expected_genes]
-    _to_fields(study, found, "Not genes, as they only repeat the label")
-
-
-def _to_fields(study: Study, columns: list[int], reason: str) -> None:
-    if not columns:
-        return
-    study.notes.append(f"{reason}: {listing(study.genes[index] for index in columns)}.")
-    for index in columns:
-        study.add_field(study.genes[index], [to_text(value) for value in study.X[:, index].tolist()])
-    study.keep_genes(~np.isin(np.arange(len(study.genes)), columns))
-    if not study.genes:
-        raise MetafsError(f"no genes are left. {study.notes[-1]}")
-
-
-def _select_samples(study: Study, y: list[str], listed: list[bool], classes: TextOrNames, drop: bool) -> list[str]:
-    wanted = labels.wanted_classes(classes, y) or set(y)
-    keep = np.ones(len(y), dtype=bool)
-    names = np.array(study.samples)
-    lacking = "follow-up" if study.outcome is not None and study.outcome.dtype.names else "label"
-    for fails, reason in (
-        (~np.array(listed) & (np.array(y) == ""), "that the sheet lacks"),
-        (np.array(y) == "", f"with no {lacking}"),
-        (~np.isin(y, list(wanted)), "of other classes"),
-        (find_gaps(study.X).missing == len(study.genes), "with no values"),
-    ):
-        fails &= keep
-        keep &= ~fails
-        if fails.any() and any(y):
-            action = "Set aside" if drop else "Left unlabelled"
-            study.notes.append(f"{action} {count(fails.sum(), 'sample')} {reason}: {listing(names[fails], 20)}.")
-    if not drop:
-        return [name if kept else "" for name, kept in zip(y, keep, strict=True)]
-    study.keep_samples(keep)
-    return np.array(y)[keep].tolist()
-
-
-def _settle_scale(study: Study, y: list[str], options: Options, drop: bool) -> tuple[Scale, list[str]]:
-    """The scale, and the labels without those of samples that are on another scale than the rest."""
-    if not y:
-        raise MetafsError(" ".join(["no sample has a label and values.", *study.notes[-1:]]))
-    found = read_scale(study.X, study.samples or [], options.scale, study.in_cycles)
-    study.notes += found.notes
-    if drop and found.strays.any():
-        study.notes.append(f"Set aside {count(int(found.strays.sum()), 'sample')} on another scale.")
-        study.keep_samples(~found.strays)
-        y = np.array(y)[~found.strays].tolist()
-    return found.scale, y
 
 
 def _dataset(source: Source, study: Study, label: str | None, y: list[str], scale: Scale, options: Options) -> Dataset:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from metafs.data import vocabulary
-from metafs.data.grid import Grid
+from metafs.data.grid import Grid, Indices
+from metafs.data.labels import class_names
 from metafs.data.limits import check_shape
-from metafs.data.names import find
+from metafs.data.names import find, folded
 from metafs.data.options import Options
 from metafs.data.quantities import is_quantity
 from metafs.data.scale import LAST_CYCLE
@@ -56,15 +58,15 @@ def find_long_columns(grid: Grid, options: Options) -> LongColumns | None:
     return LongColumns(sample, gene, values[0])
 
 
-def read_long(grid: Grid, columns: LongColumns) -> Study:
+def read_long(grid: Grid, columns: LongColumns, options: Options) -> Study:
     sample_heading, gene_heading, value_heading = (grid.header[column] for column in columns)
     sample_cells, gene_cells = np.array(grid.column(columns.sample)), np.array(grid.column(columns.gene))
     rows = np.flatnonzero((sample_cells != "") & (gene_cells != ""))  # not a plate's empty wells
     grid.check_numbers(rows, np.array([columns.value]))
-    sample_of, samples = pd.factorize(sample_cells[rows])
-    gene_of, genes = pd.factorize(gene_cells[rows])
+    sample_of, samples = _numbered(sample_cells[rows])
+    gene_of, genes = _numbered(gene_cells[rows])
     check_shape(len(samples), len(genes))
-    study = Study(np.full((len(samples), len(genes)), np.nan), genes.tolist(), samples.tolist())
+    study = Study(np.full((len(samples), len(genes)), np.nan), genes, samples)
     study.notes.append(f"Each row gives the '{value_heading}' of one '{gene_heading}' in one '{sample_heading}'.")
     study.in_cycles = bool(_CYCLES.fullmatch(value_heading))
     wells = pd.Series(grid.values[rows, columns.value], index=sample_of * len(genes) + gene_of)
@@ -82,11 +84,30 @@ def read_long(grid: Grid, columns: LongColumns) -> Study:
         study.X.flat[wells.index[undetected]] = LAST_CYCLE
     means = wells.groupby(level=0).mean().dropna()
     study.X.flat[means.index] = means.to_numpy()
-    first_rows = np.unique(sample_of, return_index=True)[1]
-    for column, heading in enumerate(grid.header):
-        if column not in columns:
-            cells = np.array(grid.texts(rows, column))
-            describes_samples = np.array_equal(cells, cells[first_rows][sample_of])
-            if describes_samples:
-                study.add_field(heading, cells[first_rows].tolist())
+    _add_fields(study, grid, rows, sample_of, columns, options)
     return study
+
+
+def _numbered(cells: NDArray[np.str_]) -> tuple[Indices, list[str]]:
+    """Each cell's number among the distinct names, and those names as they are first spelled."""
+    numbers, spellings = pd.factorize(cells)
+    same_name = pd.factorize(np.array([folded(spelling) for spelling in spellings]))[0]
+    return same_name[numbers], spellings[np.unique(same_name, return_index=True)[1]].tolist()
+
+
+def _add_fields(
+    study: Study, grid: Grid, rows: Indices, sample_of: Indices, columns: LongColumns, options: Options
+) -> None:
+    """The columns that have one value for each sample."""
+    first_rows = np.unique(sample_of, return_index=True)[1]
+    named = set(map(folded, options.named_columns))
+    for column, heading in enumerate(grid.header):
+        if column in (columns.gene, columns.value) or (column == columns.sample and folded(heading) not in named):
+            continue
+        cells = np.array(class_names(grid.texts(rows, column)))
+        differing = np.flatnonzero(cells != cells[first_rows][sample_of])
+        if not len(differing):
+            study.add_field(heading, cells[first_rows].tolist())
+        elif folded(heading) in named:
+            sample = (study.samples or [])[sample_of[differing[0]]]
+            raise MetafsError(f"{grid.place(rows[differing[0]], column)} differs from the first row of '{sample}'.")

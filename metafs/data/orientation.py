@@ -20,8 +20,8 @@ def has_genes_in_rows(grid: Grid, is_text: Bools, options: Options) -> bool:
     text_columns = np.flatnonzero(is_text).tolist()
     sides = [first, *(grid.column(index) for index in text_columns[:3] if index)]
 
-    if genes := set(options.expected_genes):
-        across, down = len(genes.intersection(header)), max(len(genes.intersection(side)) for side in sides)
+    if options.expected_genes:
+        across, down = options.count_expected(header), max(map(options.count_expected, sides))
         if across != down:
             return down > across
     if options.expected_samples:

@@ -291,3 +291,28 @@ def test_platform_tables(text, symbols, table, write):
     data = load(table, platform=write(text, "GPL1.txt"))
     assert symbols == (None if data.symbols is None else data.symbols[:2].tolist())
     assert noted(data, "no column of gene symbols") == (symbols is None)
+
+
+def test_spellings_in_a_long_table(table, check):
+    rows = table.reset_index(names="sample").melt(["sample", "class"], var_name="gene")
+    rows.loc[24, ["sample", "class"]] = "s0", "Tumour."
+    rows.loc[25, "gene"] = "g2"
+    check(load(rows))
+    rows.loc[24, "class"] = "normal"
+    with pytest.raises(MetafsError, match="row 25, column 'class' differs from the first row of 'S0'"):
+        load(rows, label="class")
+
+
+def test_a_line_of_group_headings_above_the_header(genes, sheet, write, check):
+    text = "Who,,,,Clinic\n" + sheet.assign(age=range(40, 52), sex="F", town="Ely").to_csv(index=False)
+    check(load(genes, samples=write(text)))
+
+
+def test_under_a_heading_of_genes_an_odd_name_is_a_gene(genes, sheet, write, check):
+    check(load(write(genes.rename(columns={"G0": "beta actin"}).T.rename_axis("gene")), samples=sheet), names=False)
+
+
+def test_a_panels_genes_orient_a_file_in_another_spelling(genes, write):
+    one_sample = genes.iloc[:1, :3].set_axis(["HLA.A", "hla.b", "X1007_s_at"], axis=1)
+    for frame in (one_sample, one_sample.T):
+        assert load_cohort(write(frame), genes=["HLA-A", "HLA-B", "1007_s_at"]).X.shape == (1, 3)

@@ -163,7 +163,9 @@ def _is_title(lines: list[_Line], index: int, width: int) -> bool:
         described = sum(other.is_comment and other.length >= width for other in lines[: index + 1])
         return following.is_comment or described > 2
     is_olink_panel = (line.cells[0], following.cells[0]) == ("Panel", "Assay")
-    return is_olink_panel or (width > 3 and 2 * line.filled < width - 1)
+    half_empty = width > 3 and 2 * line.filled <= width + 1
+    heads_groups_of_columns = half_empty and all(to_number(cell) is None for cell in following.cells[:width])
+    return is_olink_panel or heads_groups_of_columns or (width > 3 and 2 * line.filled < width - 1)
 
 
 def _head(lines: Lines) -> list[tuple[int, str]]:
