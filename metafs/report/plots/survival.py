@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
-from scipy import stats
 
 from metafs.api import Bools, Floats
 from metafs.report.blocks import Figure
-from metafs.report.style import FULL, HALF, INK, Canvas, colour, figure, shorten, stroke
+from metafs.report.plots.axes import legend_below, sized_for
+from metafs.report.style import FULL, HALF, INK, MUTED, Canvas, colour, figure, marker, shorten, stroke
+from metafs.task.survival_statistics import kaplan_meier
 
 MOST_PLOTS = 12  # in one figure, which then fits a printed page
 
@@ -24,12 +25,6 @@ class RiskGroups:
     title: str
     findings: str
     groups: Mapping[str, tuple[Floats, Bools]]
-
-
-def kaplan_meier(time: Floats, event: Bools) -> tuple[Floats, Floats]:
-    """The distinct times, and the share that survives each."""
-    curve = stats.ecdf(stats.CensoredData.right_censored(time, ~event)).sf
-    return curve.quantiles, curve.probabilities
 
 
 def curves(name: str, title: str, plots: Sequence[RiskGroups], time_name: str, caption: str) -> Figure:
@@ -75,3 +70,34 @@ def _draw(axes: Axes, plot: RiskGroups) -> None:
             write_below(str(np.sum(time >= tick)), tick, number + 1, colour(number))
     axes.set_title(f"{shorten(plot.title)}\n{plot.findings}".strip(), size=8.5)
     axes.set(xticks=ticks, xlim=(0, last * 1.03), ylim=(0, 1.03))
+
+
+def auc_by_time(name: str, lines: Mapping[str, tuple[int, Sequence[tuple]]], time_name: str, remark: str) -> Figure:
+    """`lines` has each method's look, and its rows of time, AUC and interval. A lone method's interval is drawn."""
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        axes.axhline(0.5, color=MUTED, linewidth=0.8)
+        for method, (look, rows) in lines.items():
+            times, areas, lows, highs = np.transpose(rows)
+            axes.plot(times, areas, marker=marker(look), ms=3.5, label=method, gid="legend", **stroke(look))
+            if len(lines) == 1:
+                axes.fill_between(times, lows, highs, color=colour(look), alpha=0.14, linewidth=0)
+        axes.set(xlabel=shorten(time_name, 60), ylabel="Held-out AUC", ylim=(None, 1))
+        legend_below(canvas, axes)
+
+    caption = "How often a patient with an event by that time has a higher risk than one without. Chance is 0.5."
+    if len(lines) == 1:
+        caption += " The band is the 95% interval."
+    data: list = [["Method", time_name, "AUC", "95% interval from", "to"]]
+    data += [[method, *row] for method, (_, rows) in lines.items() for row in rows]
+    return figure(f"{name}-auc-by-time", "Time-dependent AUC", draw, caption + remark, sized_for(list(lines)), data)
+
+
+def findings(hazard_ratio: Sequence[float] | None, p: float | None) -> str:
+    """From the ratio with its interval, and the log-rank test. What is undefined may be None or NaN."""
+    found = []
+    if hazard_ratio and not math.isnan(hazard_ratio[0]):
+        found.append("HR {:.2f} ({:.2f} to {:.2f})".format(*hazard_ratio))
+    found.append("no test" if p is None or math.isnan(p) else f"log-rank p = {p:.2g}")
+    return ", ".join(found)
