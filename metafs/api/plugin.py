@@ -49,3 +49,8 @@ class Plugin(Parameters):
     kind: ClassVar[str]
     name: ClassVar[str]
     targets: ClassVar[tuple[str, ...]] = ("classes",)  # those of `TARGETS` that it serves
+    citation: ClassVar[str] = ""  # the method's source, for a report's methods paragraph
+
+
+def summary_of(plugin: Plugin | type[Plugin]) -> str:
+    return (plugin.__doc__ or "").strip().partition("\n")[0]

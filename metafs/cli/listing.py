@@ -1,5 +1,6 @@
 """`metafs list`: the plugins and the datasets."""
 
+from metafs.api.plugin import summary_of
 from metafs.cli.terminal import Parser, heading, say, table, warn
 from metafs.cli.usage import parameter_rows
 from metafs.data.catalogue import CATALOGUE
@@ -32,8 +33,7 @@ def _show_plugins(kind: str) -> None:
     for name, entries in registry().entries[kind].items():
         for entry in entries:
             heading(f"{kind}={name} (default)" if name == DEFAULT_PLUGINS[kind] else f"{kind}={name}")
-            summary = (entry.plugin.__doc__ or "").strip().partition("\n")[0]
-            say(f"  {summary} From {entry.origin}.")
+            say(f"  {summary_of(entry.plugin)} From {entry.origin}.")
             table((f"  {key}", text) for key, text in parameter_rows(entry.plugin, kind))
         try:
             registry().find(kind, name)

@@ -28,12 +28,11 @@ def write_report(folder: Path, control: str | None = None, warn: Callable[[str],
     from metafs.report.page import write_page
     from metafs.report.sections.single import run_page
     from metafs.report.sections.sweep import sweep_page
-    from metafs.report.stored import load_sections
 
     paths = dict(zip(name_runs(results.values()), results, strict=True))
     kept = distinct(paths)
     if len(kept) == 1:
-        page = run_page(kept[0], load_sections(paths[kept[0]]))
+        page = run_page(kept[0], paths[kept[0]])
         if len(paths) > 1:
             page.subtitle += f"; the {len(paths):,} folders here are copies or repeats of this run"
     else:

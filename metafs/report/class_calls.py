@@ -5,7 +5,9 @@ from collections import Counter
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
+from metafs.data.catalogue import CATALOGUE
 from metafs.results.ranking import Entry
+from metafs.results.result import Result
 from metafs.task.class_measures import auc
 from metafs.task.classes import positive_class
 from metafs.task.predictions import Answers, Predictions
@@ -14,14 +16,22 @@ from metafs.task.within_batches import quantiles, weights_within
 ROC_GRID = np.linspace(0, 1, 201)
 
 
+def class_labels(result: Result) -> list[str]:
+    """Some catalogue files number their classes. A page gives their names too."""
+    entry = CATALOGUE.get(str(result.config.get("dataset")))
+    names = entry.class_names if entry else {}
+    return [f"{names[code]} ({code})" if code in names else code for code in result.dataset.classes]
+
+
 class ClassCalls:
     """Over all repeats and seeds."""
 
     def __init__(self, entry: Entry) -> None:
         data, folds = entry.first.dataset, entry.folds
-        self.names = list(data.classes)  # in the order of the score columns
-        self.positive = self.names.index(data.positive) if data.positive else positive_class(self.names)
-        code = {name: number for number, name in enumerate(self.names)}
+        classes = list(data.classes)  # in the order of the score columns
+        self.names = class_labels(entry.first)
+        self.positive = classes.index(data.positive) if data.positive else positive_class(classes)
+        code = {name: number for number, name in enumerate(classes)}
         self.truth = np.array([code[name] for fold in folds for name in fold.truth])
         self.calls = np.array([code[name] for fold in folds for name in fold.predicted])
         scores = np.array([row for fold in folds for row in fold.scores], dtype=float)

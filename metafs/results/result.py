@@ -68,6 +68,11 @@ class FoldRecord(SearchRecord):
     batches: list[int] | None = None  # a code for each sample's batch or cohort, where there are any
 
 
+class PluginRecord(Stored):
+    summary: str
+    citation: str
+
+
 class Result(Stored):
     """A finished run. Print it for a summary.
 
@@ -84,6 +89,7 @@ class Result(Stored):
     fingerprint: str | None = None
     config: dict[str, Any]
     versions: dict[str, str]
+    plugins: dict[str, PluginRecord] = Field(default_factory=dict)  # by kind
     dataset: DataSummary
     genes: list[str]
     panel_score: SearchScore = Field(alias="panel")

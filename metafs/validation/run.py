@@ -8,10 +8,11 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from metafs.api.plugin import summary_of
 from metafs.errors import MetafsError
 from metafs.registry import KINDS
 from metafs.results.panel import Panel
-from metafs.results.result import Result, SearchScore
+from metafs.results.result import PluginRecord, Result, SearchScore
 from metafs.results.versions import versions
 from metafs.search.recipe import Recipe
 from metafs.search.training import Selection, Training, budget_of
@@ -67,13 +68,15 @@ def _result(
     adaptations = _split_notes(training, resampling, [fold.split for fold in folds])
     adaptations += [note for selection in selections for note in selection.adaptations]
     searches = [records.search_record(task, selection) for selection in runs]
+    plugins = {kind: getattr(recipe, kind) for kind in KINDS}
     result = Result(
         id=uuid.uuid4().hex,
         name=f"{recipe.optimizer.name} {recipe.classifier.name} {task.data.name}",
         created=created.isoformat(timespec="milliseconds"),
         seconds=0,
         config=recipe.as_config() | {"validation": resampling.values(), "dataset": task.data.name},
-        versions=versions({kind: getattr(recipe, kind) for kind in KINDS}),
+        versions=versions(plugins),
+        plugins={kind: PluginRecord(summary=summary_of(own), citation=own.citation) for kind, own in plugins.items()},
         dataset=records.data_summary(task, training.preprocess.transform),
         genes=task.genes[final.columns].tolist(),
         panel=SearchScore(accuracy=final.accuracy, fitness=final.search.fitness, size=len(final.columns)),

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from metafs.api import Ints
 from metafs.report.blocks import Figure
-from metafs.report.class_calls import ROC_GRID, ClassCalls
+from metafs.report.class_calls import ROC_GRID, ClassCalls, class_labels
 from metafs.report.plots.axes import Shown, legend_below, sized_for
 from metafs.report.style import FULL, HALF, INK, MUTED, SEQUENTIAL, Canvas, figure, shorten, stroke
 from metafs.results.heldout import Calibration
@@ -18,7 +18,7 @@ _MOST_NUMBERED = 15  # classes whose cells still have room for a count
 
 def confusion(name: str, entries: Sequence[Entry]) -> Figure:
     """One row of matrices: as many of the entries as fit."""
-    names = list(entries[0].first.dataset.classes)
+    names = class_labels(entries[0].first)
     fitting = 4 if len(names) <= 4 else 3 if len(names) <= 6 else 2
     shown = {entry.method: ClassCalls(entry).confusion() for entry in entries[:fitting]}
     width = HALF if len(shown) == 1 or (len(shown) == 2 and len(names) <= 3) else FULL

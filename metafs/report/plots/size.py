@@ -85,7 +85,7 @@ def heldout_by_size(name: str, shown: Shown) -> Figure:
         legend_below(canvas, axes)
 
     caption = (
-        "Each fold's panel, cut to its best-ranked genes or filled up with the prefilter's next ones. A size picked "
+        "Each fold's panel, cut down or filled up to each size. A size picked "
         "from this curve has seen the held-out samples, so its figure here is optimistic."
     )
     if alone:

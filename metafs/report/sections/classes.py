@@ -8,9 +8,10 @@ from metafs.results.ranking import Entry
 
 
 def of_run(entry: Entry) -> list[Block]:
-    blocks: list[Block] = [plots.confusion("run", [entry]), plots.roc("run", {entry: 0}), _by_class(ClassCalls(entry))]
+    calls = ClassCalls(entry)
+    blocks: list[Block] = [plots.confusion("run", [entry]), plots.roc("run", {entry: 0}), _by_class(calls)]
     if calibration := entry.heldouts[0].calibration:
-        blocks.append(plots.calibration(calibration, entry.first.dataset.positive))
+        blocks.append(plots.calibration(calibration, None if calls.positive is None else calls.names[calls.positive]))
     return blocks
 
 

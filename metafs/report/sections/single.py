@@ -1,7 +1,8 @@
 """The report of one run."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from metafs.report import measures
@@ -11,7 +12,10 @@ from metafs.report.plots import search as search_plots
 from metafs.report.plots import size as size_plots
 from metafs.report.sections import comparisons, genes, verdicts
 from metafs.report.sections.columns import STABILITY
+from metafs.report.sections.formula import formula_sections
+from metafs.report.sections.manuscript import manuscript
 from metafs.report.sections.targets import VIEWS
+from metafs.report.stored import load_sections
 from metafs.report.wording import Unit, duration
 from metafs.results.heldout import HeldOut
 from metafs.results.ranking import Entry, Run
@@ -20,13 +24,18 @@ from metafs.results.summary import data_rows, data_title
 from metafs.wording import count
 
 
-def run_page(run: Run, added: Sequence[Section]) -> Page:
-    """`added` are the sections that other commands stored in the run's folder."""
+def run_page(run: Run, folder: Path) -> Page:
     entry = Entry(run.method, [run])
-    sections = [summary(entry)]
+    formula = formula_sections(folder)
+    sections = [summary(entry), *formula]
     if run.result.heldout:
         sections.append(Section("Held-out results", _heldout(entry, run.result.heldout)))
-    sections += [Section("Search and genes", _search(entry)), *added, Section("Data and settings", _setup(run.result))]
+    sections += [
+        Section("Search and genes", _search(entry)),
+        *load_sections(folder),
+        manuscript(run.result, has_formula=bool(formula)),
+        Section("Data and settings", _setup(run.result)),
+    ]
     return titled(run, sections)
 
 
@@ -73,6 +82,8 @@ def _heldout(entry: Entry, heldout: HeldOut) -> list[Block]:
     blocks += [size_plots.heldout_by_size("run", {entry: 0}), search_plots.gap_by_fold("run", entry)]
     if heldout.permutation:
         blocks.append(heldout_plots.permutations(heldout.permutation.shuffled, heldout.headline))
+    if heldout.random_genes:
+        blocks.append(heldout_plots.random_genes(heldout.random_genes.values, heldout.headline))
     # The figures stand together, two to a row.
     blocks.sort(key=lambda block: not isinstance(block, Figure))
     tables = Section("Tables by panel size and fold", [_by_size(entry), _by_fold(entry)], folded=True)

@@ -11,6 +11,7 @@ class ReliefF(Prefilter):
     """
 
     name = "relieff"
+    citation = "Kononenko 1994"
 
     neighbors: int = Field(10, ge=1, description="nearest samples of each class that a sample is compared with")
 
