@@ -65,7 +65,7 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
     say()
     say(f"Files:   {short(folder)}")
     if plan.finished:
-        _offer_report(folder)
+        _write_report(folder)
         finish_tracking(tracker, folder)
     return 1 if plan.failures else 0
 
@@ -93,14 +93,13 @@ def _begin(plan: Plan, total: int, folder: Path, tracker: Tracker) -> None:
         tracker.log(Path(job.folder))
 
 
-def _offer_report(folder: Path) -> None:
-    """A page that was made before is brought up to date."""
-    if (folder / "report.html").exists():
-        from metafs.report.build import write_report
+def _write_report(folder: Path) -> None:
+    from metafs.report.build import write_report
 
+    try:
         say(f"Report:  {short(write_report(folder, warn=warn))}")
-    else:
-        say(f"Report:  python -m metafs report {short(folder)}")
+    except (MetafsError, OSError) as error:
+        warn(f"The results are saved, but their report is not. {error}")
 
 
 def _sweep_name(folder: Path) -> str:

@@ -111,6 +111,24 @@ def test_commas_sweep_between_paths_but_never_between_columns(work, configs):
     assert configs("label='tumour type'")[0]["label"] == configs("label=tumour type")[0]["label"] == "tumour type"
 
 
+def test_cohorts_take_the_place_of_the_dataset(work, configs, metafs):
+    Path("a, b").mkdir()
+    [config] = configs("cohorts=a, b")
+    assert (config["cohorts"], config["dataset"]) == (str(work.path / "a, b"), None)
+    assert config["validation"]["name"] == "cohorts"
+    assert configs("cohorts=a, b", "validation=nested")[0]["validation"]["name"] == "nested"
+    swept = configs("-m", "cohorts=[study.csv,colon],[colon,dlbcl]")
+    assert [config["cohorts"] for config in swept] == [[str(work.path / "study.csv"), "colon"], ["colon", "dlbcl"]]
+    assert "only one of them" in metafs("cohorts=a, b", "dataset=colon")[1]
+
+
+def test_genes_are_given_as_a_list_or_a_file(work, configs):
+    Path("mine.txt").write_text("g1\n")
+    [config] = configs("-m", "require=g1,1e3", "ban=mine.txt", "covariates=age,stage", "positive=1.0")
+    assert (config["require"], config["ban"]) == (["g1", "1e3"], str(work.path / "mine.txt"))
+    assert (config["covariates"], config["positive"]) == (["age", "stage"], "1.0")
+
+
 def test_a_parameter_goes_to_the_plugins_that_have_it(configs):
     swept = configs("-m", "optimizer=aco,ga", "optimizer.ants=10,20")
     assert [config["optimizer"].get("ants") for config in swept] == [10, 20, None]

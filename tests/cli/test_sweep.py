@@ -41,6 +41,7 @@ def test_a_failing_job_costs_only_itself(work):
     for text in ("fault=crash: Its process died", "a bug in the plugin", "ga nb absent.csv", "ranked by held-out"):
         assert text in output
     assert "Traceback" not in output
+    assert "a bug in the plugin" in Path("sweep/report.html").read_text()
     assert "Traceback" in Path("sweep/failures.txt").read_text()
     results = work.results("sweep").values()
     assert len(results) == len(work.tracked()) == 2
