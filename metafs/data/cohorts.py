@@ -41,7 +41,7 @@ def join_cohorts(name: str, cohorts: Mapping[str, Dataset]) -> Dataset:
     genes = _shared_genes(cohorts)
     parts = [_Part(title, data, _log2(data, genes), np.ones(len(data.y), bool)) for title, data in cohorts.items()]
     notes = [_what_was_kept(part, len(genes)) for part in parts]
-    notes += [f"{part.name}: {note}" for part in parts for note in part.data.notes]
+    notes += _own_notes(parts)
     notes += _set_aside_copies(parts)
     labels = _labels(parts)
     if len({data.target for data in cohorts.values()}) > 1:
@@ -108,6 +108,15 @@ def _what_was_kept(part: _Part, shared: int) -> str:
     lost = f"; it lost the {genes - shared:,} that another cohort lacks" if genes > shared else ""
     kind = SCALES[data.scale].description
     return f"{part.name} has {count(len(data.y), 'sample')} and {count(genes, 'gene')}{probes}, as {kind}{lost}."
+
+
+def _own_notes(parts: list[_Part]) -> list[str]:
+    """What loading said of each cohort. What it said of several is said once."""
+    cohorts_of: dict[str, list[str]] = {}
+    for part in parts:
+        for note in part.data.notes:
+            cohorts_of.setdefault(note, []).append(part.name)
+    return [f"{listing(names)}: {note}" for note, names in cohorts_of.items()]
 
 
 def _set_aside_copies(parts: list[_Part]) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ class Dataset:
     # Survival records or continuous values. `y` then only sketches them, as event and censored, or high and low.
     outcome: np.ndarray | None = None
     outcome_name: str = ""  # the column of times or values
+    outcome_keys: dict[str, Any] = field(default_factory=dict)  # data keys that read the same outcome from another file
     covariates: tuple[str, ...] = ()  # the columns of `annotations` that are in every model
 
     @cached_property

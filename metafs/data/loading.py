@@ -174,9 +174,12 @@ def _covariates(study: Study, options: Options) -> tuple[str, ...]:
 
 def _with_roles(data: Dataset, study: Study, options: Options, endpoint: Endpoint | None) -> Dataset:
     data = replace(data, covariates=_covariates(study, options))
+    keys: dict[str, Any] = {"label": data.label}
     if endpoint is None:
-        return data
-    return replace(data, target=endpoint.target, outcome=study.outcome, outcome_name=endpoint.name)
+        return replace(data, outcome_keys=keys)
+    if data.label is None:
+        keys = {"time": endpoint.columns[:-1], "event": endpoint.columns[-1], "event_value": options.event_value}
+    return replace(data, target=endpoint.target, outcome=study.outcome, outcome_name=endpoint.name, outcome_keys=keys)
 
 
 def _labels(study: Study, options: Options, required: bool) -> tuple[str | None, list[str]]:

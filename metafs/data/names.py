@@ -35,6 +35,8 @@ def sample_key(name: str) -> str:
 
 def gene_key(name: str) -> str:
     """Survives another Ensembl version, and R's HLA.A for HLA-A and X1007_s_at for 1007_s_at."""
+    if name.isascii() and name.isalnum() and name[0] not in "xX":  # most names, and far quicker
+        return name.lower()
     name = _ENSEMBL_VERSION.sub(r"\1", folded(name))
     return _PREFIX_FROM_R.sub("", _CHANGED_BY_R.sub(".", name))
 
@@ -72,6 +74,8 @@ def positions(wanted: Sequence[str], among: Sequence[str], loosest: Callable[[st
 
 def symbols_in(name: str) -> list[str]:
     """The genes that a name stands for: A and B for `A /// B`, and TP53 for `TP53|7157` or `TP53#2`."""
+    if name.isalnum() or not name:
+        return [] if name.isdigit() or not name else [name]
     parts = [part.strip() for part in _REPEAT_NUMBER.sub("", name).replace("///", "|").split("|")]
     return [part for part in parts if part.strip("?-") and not part.isdigit()]
 

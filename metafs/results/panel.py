@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from metafs.api import Bools, Floats
+from metafs.api import Bools, Floats, Ints
 from metafs.data import Dataset
 from metafs.errors import MetafsError
 from metafs.results import panel_file
@@ -16,14 +16,17 @@ from metafs.results.folder import find_runs
 from metafs.results.heldout import HeldOut
 from metafs.results.predict.fingerprints import Fingerprints
 from metafs.results.predict.profile import Profile, TrainingProfile, witness_profile, z_scores
+from metafs.search.formula import Formula
+from metafs.search.formula_table import formula_csv
 from metafs.search.model import Model
+from metafs.task.covariates import Coding
 from metafs.task.measure import Measure
 from metafs.task.task import Task
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PANEL = "panel.json"
+PANEL, FORMULA = "panel.json", "formula.csv"
 
 
 @dataclass(eq=False, repr=False)
@@ -34,7 +37,8 @@ class Panel:
     symbols: list[str]
     needs: list[str]  # all that the model reads: the panel, with any genes that set a sample's level
     needed_symbols: list[str]
-    outcome: dict[str, Any]  # the target's kind and description, and the column that it came from
+    outcome: dict[str, Any]  # the target's kind and description, and the data keys that read it
+    covariates: dict[str, list[str]]  # each one's categories; none for numbers
     dataset: str
     cohorts: list[str]  # empty for a single file
     scale: str
@@ -49,7 +53,8 @@ class Panel:
     def of(cls, task: Task, model: Model, heldout: HeldOut | None = None, cohorts_left_out: bool = False) -> Self:
         data, target = task.data, task.target
         symbols = np.full(len(data.genes), "") if data.symbols is None else data.symbols
-        levels, strata = model.levels(task.values(model.needs)), target.strata
+        levels, description = model.levels(task.values(model.needs)), target.description()
+        strata = target.strata if "classes" in description else _halves(model.answer(levels).scores[:, 0])
         training = TrainingProfile.of(data.genes[model.columns].tolist(), levels, strata, task.values(model.columns))
         measures = {} if heldout is None else heldout.measures
         panel = cls(
@@ -57,7 +62,8 @@ class Panel:
             symbols=symbols[model.columns].tolist(),
             needs=data.genes[model.needs].tolist(),
             needed_symbols=symbols[model.needs].tolist(),
-            outcome={"kind": target.kind, "headline": target.headline, "label": data.label, **target.description()},
+            outcome={"kind": target.kind, "headline": target.headline, "keys": data.outcome_keys, **description},
+            covariates=Coding.of(data).categories,
             dataset=data.name,
             cohorts=[] if data.cohorts is None else np.unique(data.cohorts).tolist(),
             scale=data.scale,
@@ -77,12 +83,21 @@ class Panel:
 
     def files(self) -> dict[str, str]:
         """What the panel adds to a run's folder."""
-        return {PANEL: panel_file.text(self)}
+        files = {PANEL: panel_file.text(self)}
+        if self.formula is not None:
+            files[FORMULA] = formula_csv(self.formula, self.genes, self.symbols, Coding(self.covariates).columns)
+        return files
 
     @cached_property
     def model(self) -> Model:
         """Built on first use, so that a run opens even where its classifier's plugin is not installed."""
         return panel_file.model_of(self)
+
+    @property
+    def formula(self) -> Formula | None:
+        """The model, if it is an explicit formula."""
+        model = self.model if self.stored_model["kind"] == "formula" else None
+        return model if isinstance(model, Formula) else None
 
     @property
     def classes(self) -> list[str]:
@@ -132,6 +147,11 @@ class Panel:
 
     def __repr__(self) -> str:
         return f"Panel({', '.join(self.genes)})"
+
+
+def _halves(scores: Floats) -> Ints:
+    """Low and high scores, which stand in for classes where an outcome has none."""
+    return (scores > np.median(scores)).astype(np.int64)
 
 
 def one_run(folder: Path) -> Path:

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic_core import to_jsonable_python
 
 from metafs.api import Floats
+from metafs.data.scale import SCALES
 from metafs.errors import MetafsError
 from metafs.registry import registry
 from metafs.results.predict.fingerprints import Fingerprints
@@ -69,7 +70,7 @@ def _refusing_damage(what: str) -> Iterator[None]:
 
 
 def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
-    plain = ("genes", "symbols", "needs", "needed_symbols", "outcome", "dataset", "cohorts", "scale")
+    plain = ("genes", "symbols", "needs", "needed_symbols", "outcome", "covariates", "dataset", "cohorts", "scale")
     return {name: stored[name] for name in plain} | {
         "stored_model": stored["model"],
         "heldout": {name: Measure(**measure) for name, measure in stored["heldout"].items()},
@@ -100,10 +101,11 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         "outcome": {
             "kind": Classes.kind,
             "headline": Classes.headline,
-            "label": stored["label"],
+            "keys": {"label": stored["label"]},
             "classes": dict(zip(classes, np.bincount(y).tolist(), strict=True)),
             "positive": None if positive is None else classes[positive],
         },
+        "covariates": {},
         "cohorts": [],
         "scale": steps["scale"],
         "stored_model": {"kind": "refitted", "outputs": len(classes), **model},
@@ -121,6 +123,8 @@ def _check_agreement(found: dict[str, Any]) -> None:
         raise ValueError("its lists of genes do not agree")
     if len(found["needs"]) != len(found["needed_symbols"]) or (classes and len(classes) != len(means)):
         raise ValueError("its genes and classes do not agree")
+    if found["scale"] not in SCALES or found["stored_model"]["kind"] not in ("formula", "refitted"):
+        raise ValueError("its scale or its kind of model is unknown")
     if len(found["fingerprints"].samples) != len(found["fingerprints"].phases):
         raise ValueError("its lists of samples do not agree")
 
@@ -149,7 +153,10 @@ def model_of(panel: "Panel") -> Model:
     columns, needs = np.array([place_of[gene] for gene in panel.genes]), np.arange(len(panel.needs))
     with _refusing_damage("panel.json"):
         if stored["kind"] == "formula":
-            return replace(Formula.from_stored(stored), columns=columns, needs=needs)
+            formula = Formula.from_stored(stored)
+            if len(formula.columns) != len(needs):
+                raise ValueError("its genes and weights do not agree")
+            return replace(formula, columns=columns, needs=needs)
         y = np.array(stored["y"])
         model = Refitted(
             columns,

@@ -28,13 +28,13 @@ def simulate():
 
 @pytest.fixture
 def train(tmp_path):
-    """Saves the panel of the best-ranked genes, and returns it."""
+    """Saves a refitted panel of the best-ranked genes, and returns it. By default it leaves samples' levels alone."""
 
     def run(source, classifier="ridge", genes=4, **keys):
         recipe = {"optimizer": "none", "prefilter": {"name": "snr", "keep": genes}, "fitness": "accuracy", "cv": 2}
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("metafs_plugins.scorers._MODULES", {})  # one evaluation is not worth compiling for
-            keys = recipe | {"classifier": classifier, "validation": "none"} | keys
+            keys = recipe | {"classifier": classifier, "validation": "none", "preprocess": {"samples": "none"}} | keys
             panel = metafs.run(source, progress=False, n_jobs=1, **keys).panel
         (tmp_path / PANEL).write_text(panel.files()[PANEL])
         return panel

@@ -16,7 +16,7 @@ TWO = {"normal": 20, "tumour": 20}
 @pytest.mark.parametrize("counts", [TWO, {**TWO, "cyst": 15}])
 def test_answers_are_those_of_the_estimator(simulate, train, predict, classifier, counts):
     old, new = simulate(counts), simulate(counts, 1, "N")
-    panel = train(old, classifier, preprocess={"genes": "standard"})
+    panel = train(old, classifier, preprocess={"genes": "standard", "samples": "none"})
     scaler = StandardScaler().fit(old[panel.genes])
     model = panel.model.estimator().fit(
         scaler.transform(old[panel.genes]), np.unique(old["label"], return_inverse=True)[1]
@@ -50,17 +50,18 @@ def test_only_the_panels_genes_are_needed(simulate, train, predict, tmp_path):
         predict(new.drop(columns=panel.genes[2]))
 
 
-def test_counts_need_every_gene_and_ignore_depth(simulate, train, predict):
+def test_counts_need_five_more_genes_at_most_and_ignore_depth(simulate, train, predict):
     def counts(seed, depth):
         table = simulate(TWO, seed, f"D{seed}-")
         table.iloc[:, :120] = (2 ** table.iloc[:, :120] * depth).round()
         return table.assign(G100=0, G101=0)
 
-    train(counts(0, 1))
-    _, summary = predict(counts(1, 10))
+    panel = train(counts(0, 1), "knn", preprocess={})
+    assert len(panel.needs) <= len(panel.genes) + 5
+    _, summary = predict(counts(1, 10)[[*panel.needs, "label"]])
     assert (summary["scale"], summary["figures"]["accuracy"]["value"]) == ("same", 1)
-    with pytest.raises(MetafsError, match="lacks 1 of them: G77"):
-        predict(counts(1, 1).drop(columns="G77"))
+    with pytest.raises(MetafsError, match=f"reference genes.* lacks 1 of them: {panel.needs[-1]}"):
+        predict(counts(1, 1).drop(columns=panel.needs[-1]))
 
 
 def test_missing_values_are_noted_and_too_many_get_no_class(simulate, train, predict, tmp_path):

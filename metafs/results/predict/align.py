@@ -1,7 +1,5 @@
 """Brings a cohort from another scale to the panel's."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from metafs.api import Floats, Ints
@@ -12,6 +10,7 @@ from metafs.results.panel import Panel
 from metafs.results.predict.matching import Matched
 from metafs.results.predict.profile import known_mean
 from metafs.search.model import Refitted
+from metafs.search.steps import transformed
 
 # Counts per million of a few marker genes would follow the markers, not the sequencing depth.
 _GENES_FOR_DEPTH = 100
@@ -21,11 +20,11 @@ def own_levels(panel: Panel, matched: Matched, scale: str) -> Floats:
     """The panel's genes on the log scale that suits this cohort, whose values are on `scale`."""
     model, X = panel.model, matched.cohort.X
     if model.portable:
-        return model.levels(matched.needed, scale)
+        return _without_level(panel, log_values(matched.needed, scale, floor_of(X, scale)), scale)
     if not isinstance(model, Refitted):
         return log_values(matched.own, scale, floor_of(X, scale))
-    values, steps = matched.needed, replace(model.preprocess, transform="none")
-    stays_unlogged = model.preprocess.transform == "none" and panel.scale in UNLOGGED
+    values, steps = matched.needed, model.preprocess
+    stays_unlogged = steps.transform == "none" and panel.scale in UNLOGGED
     if scale == "counts" and len(matched.cohort.genes) >= _GENES_FOR_DEPTH and not stays_unlogged:
         depth = np.nansum(values if steps.needs_all_genes else X[:, :], axis=1, keepdims=True)
         values = np.log2(1e6 * values / np.maximum(depth, 1) + 1)
@@ -35,7 +34,19 @@ def own_levels(panel: Panel, matched: Matched, scale: str) -> Floats:
         values = log_values(values, scale, floor_of(X, scale))
     elif scale == "log10" and panel.scale != "log10":
         values = to_log2(values, scale)
-    return steps.levels(values, np.array([panel.needs.index(gene) for gene in panel.genes]))
+    if steps.needs_all_genes:
+        values = transformed(values, "none", steps.level, steps.samples)
+    return values[:, model.places(model.columns)]
+
+
+def _without_level(panel: Panel, logs: Floats, scale: str) -> Floats:
+    """As a portable model's own levels, but without its floor, which genes with large offsets would fall below."""
+    if scale == "log10":
+        logs = to_log2(logs, scale)
+    own = np.isin(panel.needs, panel.genes)
+    departures = (logs - known_mean(logs))[:, own if own.all() else ~own]
+    levels = logs - np.nan_to_num(known_mean(departures.T))[:, None]
+    return levels[:, [panel.needs.index(gene) for gene in panel.genes]]
 
 
 def aligned(panel: Panel, levels: Floats, rows: Ints, codes: Ints) -> Floats:

@@ -53,11 +53,14 @@ def check_scale(panel: Panel, matched: Matched, levels: Floats, witnesses: Float
     return Check(cause, doubt, foreign, each > _DOUBTFUL * _limit(panel, 1))
 
 
-def check_cutoff(panel: Panel, matched: Matched, levels: Floats, calls: Ints | None) -> Check:
+def check_cutoff(panel: Panel, matched: Matched, levels: Floats) -> Check:
     """For a panel that ignores any common factor. What is left to go wrong is each gene's own offset."""
     foreign = _strays(panel, levels)
     middle, count = known_mean(levels[~foreign]), int(np.sum(~foreign))
-    if panel.training.distance(middle) <= _limit(panel, count):
+    is_at_home = panel.training.distance(middle) <= _limit(panel, count)
+    # Log ratios, like those that the panel may come from, can pass for z-scores.
+    are_z_scores = matched.cohort.scale == "zscores" and not (is_at_home and panel.scale == "logged")
+    if is_at_home and not are_z_scores:
         unusual = np.array([panel.training.distance(row) for row in levels]) > _limit(panel, 1)
         return Check(None, None, foreign, unusual)
     cause = doubt = None
@@ -67,14 +70,22 @@ def check_cutoff(panel: Panel, matched: Matched, levels: Floats, calls: Ints | N
         evidence = f"it lies beyond the training classes by {beyond:.1f} times the distance between them"
     elif offsets > _LARGE_OFFSETS:
         evidence = f"each gene's own offset is about {offsets:.1f} times the distance between the classes"
-    one_sided = calls is None or np.bincount(calls[~foreign]).max() >= _ONE_SIDED * count
-    if matched.cohort.scale == "zscores":
+    one_sided = np.bincount(_sides(panel, levels[~foreign])).max() >= _ONE_SIDED * count
+    if are_z_scores:
         cause = "it holds z-scores, which have lost each gene's level"
     elif evidence and one_sided:
         cause = evidence
     else:
         doubt = evidence
     return Check(cause, doubt, foreign, np.zeros(len(levels), dtype=bool), new_platform=True)
+
+
+def _sides(panel: Panel, levels: Floats) -> Ints:
+    """The calls by the genes alone or, where a model makes none, whether each score is above the average one."""
+    answers = panel.model.answer(np.vstack([panel.training.mean, levels]))
+    if answers.calls is not None:
+        return answers.calls[1:]
+    return (answers.scores[1:, 0] > answers.scores[0, 0]).astype(np.int64)
 
 
 def _limit(panel: Panel, samples: int) -> float:

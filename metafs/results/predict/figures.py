@@ -13,6 +13,7 @@ from metafs.results.predict.prediction import WITHHELD, Prediction
 from metafs.task.class_measures import auc, class_measures, share
 from metafs.task.measure import Measure
 from metafs.task.predictions import Predictions
+from metafs.task.task import target_of
 from metafs.wording import count
 
 
@@ -27,6 +28,8 @@ class Figures:
 def judge(
     panel: Panel, cohort: Dataset, prediction: Prediction, positive: int | None, prevalence: float | None
 ) -> Figures:
+    if not panel.classes:
+        return _judge_by_target(panel, cohort, prediction)
     labels, label_of_sample = np.unique(cohort.y, return_inverse=True)
     truth = np.array([positions([label], panel.classes)[0] for label in labels.tolist()])[label_of_sample]
     strange = (cohort.y != "") & (truth == ABSENT)
@@ -34,12 +37,32 @@ def judge(
     judged, remarks = _testing(prediction, cohort.y != "", {unknown: strange})
     if not judged.any():
         return Figures(judged, {}, None, remarks)
-    rows = np.arange(len(judged))
-    units = cohort.samples if cohort.groups is None else cohort.groups
-    predictions = Predictions(prediction.answers, rows, units, np.zeros_like(rows)).take(judged)
+    predictions = _predictions(cohort, prediction, judged)
     measures = _class_figures(panel.classes, truth[judged], predictions, positive, prevalence)
     majority = float(np.bincount(truth[judged]).max() / judged.sum())
     return Figures(judged, {measure.name: measure for measure in measures}, majority, remarks)
+
+
+def _judge_by_target(panel: Panel, cohort: Dataset, prediction: Prediction) -> Figures:
+    """The score is taken as it stands: it is never refitted or reversed in the cohort that tests it."""
+    judged, remarks = _testing(prediction, (cohort.y != "") & (cohort.target == panel.outcome["kind"]), {})
+    if not judged.any():
+        return Figures(judged, {}, None, remarks)
+    target = target_of(cohort).take(np.flatnonzero(judged))
+    if reason := target.why_untestable():
+        return Figures(judged, {}, None, [*remarks, f"No figures are given: {cohort.name} has {reason}."])
+    measures = target.measured(_predictions(cohort, prediction, judged))
+    if prediction.footing == "different":  # only the order of the scores holds
+        measures = {name: measure for name, measure in measures.items() if name == target.headline}
+    return Figures(judged, measures, None, remarks)
+
+
+def _predictions(cohort: Dataset, prediction: Prediction, judged: Bools) -> Predictions:
+    """Of the judged samples, whose rows are counted among themselves."""
+    units, rows = cohort.samples if cohort.groups is None else cohort.groups, np.cumsum(judged) - 1
+    return Predictions(prediction.answers, rows, np.unique(units, return_inverse=True)[1], np.zeros_like(rows)).take(
+        judged
+    )
 
 
 def _testing(prediction: Prediction, known: Bools, unfit: dict[str, Bools]) -> tuple[Bools, list[str]]:

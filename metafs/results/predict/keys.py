@@ -27,6 +27,11 @@ class PredictKeys(Parameters):
     prevalence: float | None = Field(
         None, gt=0, lt=1, description="the positive class's share where the panel is used, as in 0.05"
     )
+    sensitivity: float | None = Field(
+        None, gt=0, lt=1, description="move a formula's cut-off to aim at this, as in 0.95"
+    )
+    specificity: float | None = Field(None, gt=0, lt=1, description="likewise")
+    at: float | None = Field(None, ge=0, description="the time for the chance of survival, in the training data's unit")
     positive: Name = Field(None, description="of two classes, the one that sensitivity is about")
     reference: Annotated[Any, BeforeValidator(_file_or_names)] = Field(
         None, description="samples of known class that align a cohort on another scale: ID,ID,... or a file of them"

@@ -19,11 +19,11 @@ from metafs.results.predict.matching import Matched, match
 from metafs.results.predict.profile import witness_levels, z_scores
 from metafs.results.predict.reading import check_direction, likeliest_scale
 from metafs.search.model import Refitted
+from metafs.task.covariates import Coding
 from metafs.task.predictions import Answers
 
 WITHHELD = -1
 _SAMPLES_FOR_RANKING = 3
-_HOW_TO_ALIGN = "For classes, name samples of known class from this cohort with reference=ID,ID,..."
 
 Footing = Literal["same", "new platform", "different", "aligned"]
 
@@ -48,6 +48,7 @@ def predict_cohort(panel: Panel, cohort: Dataset, named_scale: bool, references:
     model, count = panel.model, len(cohort.samples)
     levels = model.levels(matched.needed, scale if model.portable else None)
     training = panel.fingerprints.recognise(cohort.samples.tolist(), levels, panel.training)
+    covariates = Coding(panel.covariates).apply(cohort.annotations) if panel.covariates else None
     nobody = np.zeros(count, dtype=bool)
     check = Check(None, None, nobody, nobody)
     footing: Footing
@@ -56,7 +57,7 @@ def predict_cohort(panel: Panel, cohort: Dataset, named_scale: bool, references:
         footing, levels = "aligned", aligned(panel, own_levels(panel, matched, scale), rows, known)
     elif (check := _check(panel, matched, levels, scale)).cause:
         if count < _SAMPLES_FOR_RANKING:
-            raise MetafsError(f"{_finding(panel, cohort, check)} Too few samples to rank. {_HOW_TO_ALIGN}")
+            raise MetafsError(f"{_finding(panel, cohort, check)} Too few samples to rank.{_how_to_align(panel)}")
         footing, levels = "different", panel.training.from_z_scores(z_scores(own_levels(panel, matched, scale)))
         check = replace(check, foreign=nobody, unusual=nobody)
     else:
@@ -69,6 +70,9 @@ def predict_cohort(panel: Panel, cohort: Dataset, named_scale: bool, references:
         "no answer: most of the panel's genes have no value": sparse,
         "unusual values: check the scale and quality": check.unusual & ~(training | foreign | sparse),
         "missing values were replaced by the training mean": (gaps > 0) & ~sparse,
+        "missing covariates were replaced by the training mean": nobody
+        if covariates is None
+        else np.isnan(covariates).any(axis=1),
     }
     reference = np.isin(np.arange(count), list(references))
     remarks = {"reference sample": reference, "training sample": training} | doubts
@@ -76,11 +80,11 @@ def predict_cohort(panel: Panel, cohort: Dataset, named_scale: bool, references:
     warnings = _cohort_warnings(panel, cohort, check, references, all_known=bool(training.all()))
     warnings += [f"{listing(cohort.samples[hit].tolist(), 5)}: {note}." for note, hit in doubts.items() if hit.any()]
     notes = matched.notes.copy()
-    if model.portable and not named_scale and scale != panel.scale:
+    if model.portable and not named_scale:
         notes.append(f"Read the values as {SCALES[scale].description}; scale= overrules this.")
     return Prediction(
         footing,
-        _withheld(model.answer(levels), foreign | sparse, only_ranks=footing == "different"),
+        _withheld(model.answer(levels, covariates), foreign | sparse, only_ranks=footing == "different"),
         ["; ".join(note for note, hit in remarks.items() if hit[row]) for row in range(count)],
         reference,
         training,
@@ -102,7 +106,7 @@ def _read(panel: Panel, cohort: Dataset, named_scale: bool) -> tuple[Matched, st
 def _check(panel: Panel, matched: Matched, levels: Floats, scale: str) -> Check:
     model = panel.model
     if model.portable and SCALES[scale].portable:
-        return check_cutoff(panel, matched, levels, model.answer(levels).calls)
+        return check_cutoff(panel, matched, levels)
     check = check_scale(panel, matched, levels, _witnesses(panel, matched))
     if model.portable or (scale == "ct") != (panel.scale == "ct"):
         trained_on = SCALES[panel.scale].description
@@ -127,6 +131,10 @@ def _finding(panel: Panel, cohort: Dataset, check: Check) -> str:
     return f"{cohort.name} is on a different scale from {panel.dataset}: {check.cause}."
 
 
+def _how_to_align(panel: Panel) -> str:
+    return " For classes, name samples of known class from it with reference=ID,ID,..." if panel.classes else ""
+
+
 def _cohort_warnings(
     panel: Panel, cohort: Dataset, check: Check, references: Mapping[int, int], all_known: bool
 ) -> list[str]:
@@ -138,12 +146,10 @@ def _cohort_warnings(
         )
     if check.cause:
         finding = _finding(panel, cohort, check)
-        warnings.append(f"{finding} No classes are given, and scores only rank these samples. {_HOW_TO_ALIGN}")
+        warnings.append(f"{finding} Only scores are given, which rank these samples.{_how_to_align(panel)}")
     elif check.doubt and not all_known:
-        warnings.append(
-            f"{cohort.name} may be on a different scale: {check.doubt}. "
-            "If it was measured or normalised differently, align it with reference=."
-        )
+        advice = " Samples of known class, named with reference=, would align it." if panel.classes else ""
+        warnings.append(f"The panel's cut-off may not hold in {cohort.name}: {check.doubt}.{advice}")
     return warnings
 
 

@@ -19,7 +19,7 @@ LOW_PEAK = 50.0  # no log2 value or PCR cycle is larger
 @dataclass(frozen=True)
 class Profile:
     genes: list[str]
-    means: Floats  # (classes, genes); for other outcomes, the target's strata stand in for classes
+    means: Floats  # (classes, genes); for other outcomes, low and high scores stand in for classes
     unit: Floats  # a gene's standard deviation over all samples, or within a class where that is larger
 
     def distance(self, values: Floats, spare: int = 0) -> float:

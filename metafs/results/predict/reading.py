@@ -12,6 +12,7 @@ from metafs.results.predict.profile import LOW_PEAK, known_mean, peaks_of
 _GENES_THAT_SHOW_A_SCALE = 100
 _CLEARLY = 2.0  # one reading is clearly better than another if it fits this many times as closely
 _FIRST_USUAL_CYCLE = 16.0  # log2 expression is seldom as high
+_LOWEST_USUAL_LOG = 3.0
 _OTHER_LEVEL = 6.0  # in log2
 
 
@@ -31,22 +32,34 @@ def likeliest_scale(panel: Panel, matched: Matched) -> str:
         logged: _misfit(panel, to_log2(positive, logged)) / (np.log2(10) if logged == "log10" else 1),
         unlogged: _misfit(panel, np.log2(positive)) * per_log2,
     }
-    like_training = 1 / 2 < np.median(peaks_of(values)) / max(panel.training.usual_peak, 1e-9) < 2
-    same_kind = (suggested in UNLOGGED) == (panel.scale in UNLOGGED)
-    misfits[suggested] /= _CLEARLY**2 if like_training and same_kind else _CLEARLY
+    misfits[suggested] /= _confidence(panel, matched, suggested)
     return min(misfits, key=misfits.__getitem__)
 
 
 def _suggested_scale(panel: Panel, matched: Matched) -> str:
-    detected, has_many_genes = matched.cohort.scale, len(matched.cohort.genes) >= _GENES_THAT_SHOW_A_SCALE
-    if peaks_of(matched.own).min() > LOW_PEAK or (detected in UNLOGGED and has_many_genes):
+    detected = matched.cohort.scale
+    if np.median(peaks_of(matched.own)) > LOW_PEAK or (detected in UNLOGGED and _shows_its_scale(matched)):
         return detected if detected in UNLOGGED else "raw"
-    if np.median(peaks_of(matched.own)) > LOW_PEAK:
-        return "raw"
-    if not has_many_genes or panel.scale == "ct":
-        return panel.scale
-    # The file of a panel's training, or one like it, may be of any base.
-    return panel.scale if SCALES[panel.scale].is_logged and detected not in ("log2", "log10") else _logged(detected)
+    if panel.scale in UNLOGGED:
+        # Intensities can be negative too, but then they reach far higher.
+        are_logs = (matched.own < 0).any() and panel.training.share_of_low_peaks < 0.1
+        return _logged(detected) if are_logs or _shows_its_scale(matched) else panel.scale
+    has_known_base = detected in ("log2", "log10") and _shows_its_scale(matched)
+    return detected if has_known_base and panel.scale != "ct" else panel.scale
+
+
+def _shows_its_scale(matched: Matched) -> bool:
+    return len(matched.cohort.genes) >= _GENES_THAT_SHOW_A_SCALE
+
+
+def _confidence(panel: Panel, matched: Matched, suggested: str) -> float:
+    """How many times as closely another reading must fit to overrule the suggested one."""
+    peak = np.median(peaks_of(matched.own))
+    same_kind = (suggested in UNLOGGED) == (panel.scale in UNLOGGED)
+    if same_kind and panel.training.usual_peak / 2 < peak < 2 * panel.training.usual_peak:
+        return _CLEARLY**2
+    is_usual_size = peak > LOW_PEAK if suggested in UNLOGGED else np.nanmedian(matched.own) > _LOWEST_USUAL_LOG
+    return _CLEARLY if is_usual_size else 1.1
 
 
 def _logged(detected: str) -> str:
