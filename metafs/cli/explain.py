@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from metafs.cli.arguments import help_text, read_keys, split_arguments, wants_help
 from metafs.cli.terminal import heading, say, short
 from metafs.errors import MetafsError
-from metafs.explain.keys import Keys, Request
+from metafs.explain.keys import FOLLOWUP_KEYS, Keys, Request
 
 if TYPE_CHECKING:
     from metafs.report.blocks import Section
@@ -29,10 +29,13 @@ def main(argv: Sequence[str]) -> int:
     targets, texts = split_arguments(argv)
     if len(targets) == 2 and "dataset" not in texts:
         texts["dataset"] = targets.pop()
-    keys, data_keys = read_keys(texts, Keys, "", "confirm.", "survival.")
+    keys, (dataset, confirm, survival) = read_keys(texts, Keys, "", "confirm.", "survival.")
     if len(targets) != 1:
         raise MetafsError("explain takes a run's folder or one gene list: python -m metafs explain RUN_DIR")
-    _explain(targets[0], Request(keys, *data_keys), " ".join(f"{key}={text}" for key, text in texts.items()))
+    dataset = {key: value for key, value in dataset.items() if key not in FOLLOWUP_KEYS}
+    _explain(
+        targets[0], Request(keys, dataset, confirm, survival), " ".join(f"{key}={text}" for key, text in texts.items())
+    )
     return 0
 
 

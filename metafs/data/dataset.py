@@ -64,17 +64,14 @@ class Dataset:
         lone = listing(f"'{name}'" for name in np.unique(self.y[~keep]))
         unit = "sample" if self.groups is None else "sample or one group"
         note = f"Set aside {listing(self.samples[~keep])}: a class of one {unit} cannot be learnt and tested ({lone})."
-        return replace(
-            self,
-            X=samples_of(self.X, keep),
-            y=self.y[keep],
-            samples=self.samples[keep],
-            groups=None if self.groups is None else self.groups[keep],
-            batches=None if self.batches is None else self.batches[keep],
-            cohorts=None if self.cohorts is None else self.cohorts[keep],
-            annotations=self.annotations.loc[keep] if len(self.annotations) else self.annotations,
-            notes=(*self.notes, note),
-        )
+        return replace(self.only(keep), notes=(*self.notes, note))
+
+    def only(self, keep: NDArray[np.bool_]) -> "Dataset":
+        """With only these samples."""
+        names = ("y", "samples", "groups", "batches", "cohorts", "outcome")
+        kept = {name: values[keep] for name in names if (values := getattr(self, name)) is not None}
+        annotations = self.annotations.loc[keep] if len(self.annotations) else self.annotations
+        return replace(self, X=samples_of(self.X, keep), annotations=annotations, **kept)
 
     def searchable_samples(self) -> NDArray[np.bool_]:
         """Those that `for_search` keeps. Raises if they are too few to validate a search."""

@@ -12,9 +12,10 @@ from metafs.data.names import ABSENT, GeneIndex, gene_key, gene_names, symbols_i
 from metafs.data.scale import SCALES
 from metafs.errors import MetafsError
 from metafs.explain.genes import Gene
-from metafs.explain.interim import comparable
 from metafs.explain.moments import known_mean, varies
+from metafs.search.preprocess import comparable
 
+_MOST_VALUES = 200_000_000  # the tests and ranks take several dense copies
 _CHANGES = {"zscores": "difference in z-score"}
 
 
@@ -30,9 +31,12 @@ class Cohort:
 
     @classmethod
     def of(cls, data: Dataset, genes: list[Gene]) -> Self:
-        values, units = comparable(data.X)
+        if data.X.size > _MOST_VALUES:
+            raise MetafsError(f"{data.name} is too large to explain: the limit is {_MOST_VALUES:,} values.")
+        has_classes = len(set(data.y.tolist())) > 1
+        values, units = comparable(data.X, data.scale, data.y if has_classes else None)
         # Genes that were never detected would otherwise vary with the sample's level.
-        values[:, ~varies(data.X)] = np.nan
+        values[:, ~varies(data.X[:])] = np.nan
         found, absent = _locate(genes, data, known_mean(values))
         if not found:
             raise MetafsError(
@@ -53,6 +57,18 @@ class Cohort:
     @property
     def panel_values(self) -> Floats:
         return self.values[:, self.columns]
+
+    @property
+    def batches(self) -> Ints | None:
+        """A code for each sample, if there are batches or cohorts to compare within."""
+        known = [names for names in (self.data.cohorts, self.data.batches) if names is not None]
+        return np.unique(np.column_stack(known), axis=0, return_inverse=True)[1].ravel() if known else None
+
+    def values_of(self, identifiers: list[str], symbols: list[str]) -> Floats:
+        """A column for each of these genes, all NaN for one that is not measured."""
+        index = GeneIndex(self.data.genes.tolist(), None if self.data.symbols is None else self.data.symbols.tolist())
+        columns = index.locate(identifiers, symbols, known_mean(self.values))
+        return np.where(columns == ABSENT, np.nan, self.values[:, columns])
 
     @property
     def varying(self) -> Bools:

@@ -15,19 +15,23 @@ from metafs.report.blocks import Block, Section, Table, Text
 from metafs.task.classes import reference_class
 from metafs.wording import count
 
-_TITLE = "Confirmation in a second cohort"
+TITLE = "Confirmation in a second cohort"
 _NOT_IN_FIRST = Contrast(0, np.nan)
 
 
 def skipped_confirmation(lacking: str) -> Section:
-    return skipped(_TITLE, f": supply {lacking}.")
+    return skipped(TITLE, f": supply {lacking}.")
+
+
+def on_reused(reused: Bools) -> list[str]:
+    if not reused.any():
+        return []
+    return [f"Left out {count(int(reused.sum()), 'sample')} that took part in choosing the genes."]
 
 
 def confirmation(cohort: Cohort, reused: Bools, contrasts: Contrasts) -> Section:
     """`reused` marks the samples that are in the first cohort too."""
     name = cohort.data.name
-    if reused.all():
-        raise MetafsError(f"confirm={name} holds only samples that the genes were chosen on, so it confirms nothing.")
     codes, remarks = _class_codes(cohort, contrasts.classes)
     rows, on_lone_classes = testable_samples(cohort, (codes != ABSENT) & ~reused)
     present, y = np.unique(codes[rows], return_inverse=True)
@@ -36,8 +40,7 @@ def confirmation(cohort: Cohort, reused: Bools, contrasts: Contrasts) -> Section
             f"{name} needs new samples of two or more of the classes {listing(contrasts.classes)}; its labels are "
             f"{listing(sorted(set(cohort.data.y.tolist()) - {''}), 8) or 'absent'}. confirm.label= names their column."
         )
-    if reused.any():
-        remarks.append(f"Left out {count(int(reused.sum()), 'sample')} that took part in choosing the genes.")
+    remarks += on_reused(reused)
     found = differences_in(cohort, rows, y)
     changes = np.full((len(contrasts.classes), len(cohort.genes)), np.nan)
     changes[present] = found.changes[:, cohort.columns]
@@ -52,7 +55,7 @@ def confirmation(cohort: Cohort, reused: Bools, contrasts: Contrasts) -> Section
         table,
         plots.box_plots("confirmation box plots", cohort.titles, values, y, classes, cohort.value_name),
     ]
-    return Section(_TITLE, blocks)
+    return Section(TITLE, blocks)
 
 
 def _table(cohort: Cohort, contrasts: Contrasts, found: Differences, changes: Floats) -> Table:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from metafs.api import Floats, Ints
-from metafs.explain.moments import by_known_rows, known_mean
+from metafs.explain.moments import by_known_rows, centred_within, known_mean
 
 SIGNIFICANT = 0.05
 _NO_SPREAD = 1e-20
@@ -28,7 +28,7 @@ def adjusted(p: Floats) -> Floats:
     return q
 
 
-def differences(values: Floats, y: Ints, groups: np.ndarray | None, batches: np.ndarray | None = None) -> Differences:
+def differences(values: Floats, y: Ints, groups: np.ndarray | None, batches: Ints | None = None) -> Differences:
     """`y` holds every code from 0 up. A group's samples of one class are averaged, as they are not independent."""
     classes, detail = int(y.max()) + 1, ""
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -100,18 +100,21 @@ def _within_groups(values: Floats, y: Ints, block: Ints, classes: int) -> Differ
     return Differences(test, np.array([-mean, mean]), np.where(squares > _NO_SPREAD, p, np.nan))
 
 
-def _anova_within(values: Floats, y: Ints, block: np.ndarray, test: str) -> Differences | None:
+def _anova_within(values: Floats, y: Ints, block: Ints, test: str) -> Differences | None:
     """The test of class after block in a linear model; None where the blocks do not connect all classes."""
     classes = int(y.max()) + 1
     design = np.eye(classes)[y]
-    if np.linalg.matrix_rank(_within(design, block), tol=1e-8) < classes - 1:
+    if np.linalg.matrix_rank(centred_within(design, block), tol=1e-8) < classes - 1:
         return None
     changes, p = np.full((classes, values.shape[1]), np.nan), np.full(values.shape[1], np.nan)
     for rows, genes in by_known_rows(values):
         freedom = rows.sum() - len(np.unique(block[rows])) - (classes - 1)
         if freedom < 1:
             continue
-        terms, response = _within(design[rows], block[rows]), _within(values[np.ix_(rows, genes)], block[rows])
+        terms, response = (
+            centred_within(design[rows], block[rows]),
+            centred_within(values[np.ix_(rows, genes)], block[rows]),
+        )
         effects, _, rank, _ = np.linalg.lstsq(terms, response, rcond=1e-10)
         if rank == classes - 1:
             fitted = terms @ effects
@@ -120,10 +123,3 @@ def _anova_within(values: Floats, y: Ints, block: np.ndarray, test: str) -> Diff
             p[genes] = np.where(left > _NO_SPREAD, stats.f.sf(ratio, rank, freedom), np.nan)
             changes[:, genes] = effects - (effects.sum(axis=0) - effects) / (classes - 1)
     return Differences(test, changes, p)
-
-
-def _within(values: Floats, block: np.ndarray) -> Floats:
-    _, code, sizes = np.unique(block, return_inverse=True, return_counts=True)
-    sums = np.zeros((len(sizes), values.shape[1]))
-    np.add.at(sums, code, values)
-    return values - (sums / sizes[:, None])[code]

@@ -79,7 +79,7 @@ def testable_samples(cohort: Cohort, rows: Bools) -> tuple[Bools, list[str]]:
 
 
 def differences_in(cohort: Cohort, rows: Bools, y: Ints) -> Differences:
-    groups, batches = (None if codes is None else codes[rows] for codes in (cohort.data.groups, None))
+    groups, batches = (None if codes is None else codes[rows] for codes in (cohort.data.groups, cohort.batches))
     return differences(cohort.values if rows.all() else cohort.values[rows], y, groups, batches)
 
 

@@ -5,7 +5,10 @@ from typing import Any, Literal
 
 from metafs.api import Field
 from metafs.api.plugin import Parameters
+from metafs.data.keys import Names
 from metafs.errors import MetafsError
+
+FOLLOWUP_KEYS = ("time", "event", "event_value")  # these read any cohort's follow-up, and leave its classes as they are
 
 
 class Keys(Parameters):
@@ -14,9 +17,9 @@ class Keys(Parameters):
     survival: str | None = Field(
         None, description="a cohort with follow-up, by default the dataset; survival.samples= and so on are its keys"
     )
-    time: str | None = Field(None, description="the column of survival times, or DEATH_COLUMN,FOLLOW_UP_COLUMN")
+    time: Names = Field(None, description="the column of survival times, or DEATH_COLUMN,FOLLOW_UP_COLUMN")
     event: str | None = Field(None, description="the column that says whether the event happened")
-    event_value: str | None = Field(None, description="the value(s) in it that mean the event, such as 2 or Dead")
+    event_value: Names = Field(None, description="the value(s) in it that mean the event, such as 2 or Dead")
     gmt: str | None = Field(None, description="gene sets to test: one or more GMT files, joined by commas")
     top: int = Field(150, ge=1, le=2000, description="genes in each co-expression list (150)")
     correlation: Literal["positive", "absolute"] = Field(

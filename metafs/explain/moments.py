@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from metafs.api import Bools, Floats, Ints
 
@@ -18,6 +19,10 @@ def z_scores(values: Floats) -> Floats:
     centred = values - known_mean(values)
     spread = np.sqrt(known_mean(centred**2))
     return centred / np.where(spread > 1e-12, spread, np.inf)
+
+
+def centred_within(values: Floats, batches: Ints) -> Floats:
+    return values - pd.DataFrame(values).groupby(batches).transform("mean").to_numpy()
 
 
 def varies(values: Floats) -> Bools:

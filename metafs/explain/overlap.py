@@ -7,11 +7,12 @@ import numpy as np
 from metafs.api import Bools, Floats
 from metafs.data import Dataset
 from metafs.data.barcodes import tcga_patient
-from metafs.data.names import ABSENT, positions
+from metafs.data.likeness import shared_samples
+from metafs.data.names import ABSENT, gene_key, gene_names, positions
 from metafs.results.panel import Panel
 
 _RUNNING_NUMBER = re.compile(r"(sample|subj|subject|patient|case|row|id|[a-z]{1,2})?[ _.-]?\d{1,4}", re.IGNORECASE)
-_GENES_COMPARED = 100
+_GENES_COMPARED, _FEWEST_SHARED_GENES = 100, 30
 
 
 def in_selection(cohort: Dataset, selection: Dataset | None, panel: Panel | None) -> Bools:
@@ -23,6 +24,7 @@ def in_selection(cohort: Dataset, selection: Dataset | None, panel: Panel | None
             return ~found
         names += [*selection.samples, *(() if selection.groups is None else selection.groups)]
         found |= _equal_rows(cohort, selection)
+        found[_measured_again(cohort, selection)] = True
     if panel is not None:
         names += panel.samples
         found |= panel.trained_on(cohort)
@@ -43,6 +45,19 @@ def _equal_rows(cohort: Dataset, selection: Dataset) -> Bools:
     shared = shared[:: max(len(shared) // _GENES_COMPARED, 1)]
     known = set(_fingerprints(selection.X[:, shared])) - {b""}
     return np.array([row in known for row in _fingerprints(cohort.X[:, places[shared]])])
+
+
+def _measured_again(cohort: Dataset, selection: Dataset) -> list[int]:
+    """The samples that are in the selection too, though on another platform or scale."""
+    ours, theirs = (
+        gene_names(data.genes.tolist(), None if data.symbols is None else data.symbols.tolist())
+        for data in (cohort, selection)
+    )
+    places = positions(ours, theirs, gene_key)
+    shared = np.flatnonzero(places != ABSENT)
+    if len(shared) < _FEWEST_SHARED_GENES:
+        return []
+    return [row for row, _ in shared_samples(cohort.X[:, shared], selection.X[:, places[shared]])]
 
 
 def _fingerprints(X: Floats) -> list[bytes]:

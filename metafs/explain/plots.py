@@ -9,11 +9,11 @@ from scipy.cluster.hierarchy import dendrogram, linkage
 
 from metafs.api import Floats, Ints
 from metafs.explain.moments import z_scores
-from metafs.explain.survival import Association
 from metafs.report.blocks import Figure
 from metafs.report.plots import survival
 from metafs.report.plots.survival import MOST_PLOTS
 from metafs.report.style import FULL, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, marker, shorten
+from metafs.task.survival_statistics import Association
 
 MOST_DRAWN = 60
 _MOST_SAMPLES = 1000
@@ -61,6 +61,22 @@ def box_plots(name: str, titles: list[str], values: Floats, y: Ints, classes: li
     size = FULL, 0.5 + 2.0 * math.ceil(count / across)
     data = _values_by_sample(titles[:count], values[:, :count], y, classes)
     return figure(name, "Expression by class", draw, caption, size, data)
+
+
+def scatter_plots(name: str, titles: list[str], values: Floats, outcome: Floats, outcome_name: str) -> Figure:
+    count, across = min(len(titles), MOST_DRAWN), 4
+    area = np.clip(1500 / len(outcome), 3, 16)
+
+    def draw(canvas: Canvas) -> None:
+        for axes, title, column in zip(_grid(canvas, count, across), titles, values.T, strict=False):
+            axes.scatter(column, outcome, area, colour(0), alpha=0.6, lw=0, rasterized=True)
+            axes.set_title(_two_lines(title))
+        canvas.supylabel(shorten(outcome_name), size=9)
+
+    caption = "A dot is a sample, with the score or the gene's value along the bottom." + _drawn(len(titles))
+    data = [[outcome_name, *titles[:count]], *np.column_stack([outcome, values[:, :count]]).tolist()]
+    size = FULL, 0.3 + 2.0 * math.ceil(count / across)
+    return figure(name, f"Against {outcome_name}", draw, caption, size, data)
 
 
 def _two_lines(title: str) -> str:

@@ -4,6 +4,7 @@ from metafs.data.messages import listing
 from metafs.explain.cohort import Cohort
 from metafs.report.blocks import Block, Section, Text
 
+WITHIN_BATCHES = "Each gene and score is taken relative to the mean of its batch or cohort."
 _SKIPPED = "Skipped"
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from metafs.api import Bools, Floats
-from metafs.explain import interim
+from metafs.data.messages import listing
 from metafs.explain.cohort import Cohort
 from metafs.explain.moments import known_mean, z_scores
 from metafs.results.result import Result
 from metafs.task.classes import positive_class
+from metafs.task.ordered_measures import OUT_OF_FOLD_INFLATION
 from metafs.wording import count
 
 _NAME = "panel score"
@@ -22,6 +23,11 @@ class Scores:
     meaning: str
     is_out_of_fold: bool = False
 
+    @property
+    def inflation(self) -> float:
+        """Of the variance of a statistic of these scores."""
+        return OUT_OF_FOLD_INFLATION if self.is_out_of_fold else 1.0
+
 
 def panel_scores(cohort: Cohort, result: Result | None, chosen_on: Bools) -> Scores:
     """`chosen_on` marks the samples that took part in choosing the genes."""
@@ -30,8 +36,9 @@ def panel_scores(cohort: Cohort, result: Result | None, chosen_on: Bools) -> Sco
         return Scores({_NAME: mean}, "The panel's score is the mean z-score of the genes.")
     if chosen_on.mean() >= 0.5:
         return _out_of_fold(cohort, result, chosen_on)
-    scores = np.where(chosen_on[:, None], np.nan, interim.scores(result.panel, cohort.data))
-    meaning = "The panel's score is that of the run's final model."
+    panel = result.panel
+    scores = np.where(chosen_on[:, None], np.nan, panel.relative_scores(cohort.values_of(panel.genes, panel.symbols)))
+    meaning = "The panel's score is that of the run's final model, with each gene standardised within this cohort."
     if cohort.absent:
         meaning += f" It rests on the {len(cohort.genes)} of its {len(cohort.asked)} genes that are measured here."
     if chosen_on.any():
@@ -51,8 +58,10 @@ def _out_of_fold(cohort: Cohort, result: Result, chosen_on: Bools) -> Scores:
         return Scores({}, f"{none} the run knew them by other names.")
     meaning = (
         "The panel's score is out of fold: each sample's comes from the genes and the model that were chosen without "
-        "it, averaged over the run's repeats."
+        "it, averaged over the run's repeats. Its intervals and p-values allow for the training that the folds share."
     )
+    if result.dataset.covariates:
+        meaning += f" It includes the covariates {listing(result.dataset.covariates)}."
     return Scores(_named(scores, result), meaning, is_out_of_fold=True)
 
 

@@ -1,7 +1,7 @@
 """What is to be explained: a run's panel or a list of genes, and the data that goes with it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,13 @@ from metafs.task.task import Task
 from metafs.text import is_file
 
 MOST_GENES = 2000
+_OUTCOME_KEYS = ("target", "time", "event", "event_value", "covariates")
 
 
 @dataclass(frozen=True)
 class Subject:
     genes: list[Gene]
-    source: str
+    source: str | None  # None where `options` names cohorts
     options: dict[str, Any]  # the data keys of `source`
     folder: Path | None = None
     result: Result | None = None  # None for a list of genes
@@ -31,16 +32,18 @@ class Subject:
 
     def load(self, exclude: list[str]) -> Dataset:
         options = with_excluded(self.options, exclude)
-        if self.is_runs_source and os.path.isabs(self.source) and not os.path.exists(self.source):
+        if self.is_runs_source and self.source and os.path.isabs(self.source) and not os.path.exists(self.source):
             raise MetafsError(f"The run's data, {self.source}, is gone; if it has moved, give dataset=FILE.")
         if self.has_runs_classes:
             return load(self.source, **options).for_search()
         return self.load_other(self.source, options)
 
-    def load_other(self, source: str, options: dict[str, Any]) -> Dataset:
+    def load_other(self, source: str | None, options: dict[str, Any]) -> Dataset:
+        if "cohorts" in options:
+            return load(source, **options)
         names = [name for gene in self.genes if not gene.may_be_heading for name in (gene.identifier, gene.symbol)]
         data = load_cohort(source, genes=filter(None, names), **options)
-        return _labelled_samples(data) if "classes" in options else data
+        return data.only(data.y != "") if "classes" in options else data
 
     def is_runs_data(self, data: Dataset) -> bool:
         """Whether this is the file that the run read, wherever it now lies."""
@@ -55,15 +58,6 @@ class Subject:
         if self.result is None or not self.is_runs_source or self.options != _data_keys(self.result):
             return False
         return not self.is_runs_data(data) and self.result.dataset.checksum != Task.of(data).checksum
-
-
-def _labelled_samples(data: Dataset) -> Dataset:
-    rows = data.y != ""
-    groups = None if data.groups is None else data.groups[rows]
-    annotations = data.annotations.loc[rows]
-    return replace(
-        data, X=data.X[rows], y=data.y[rows], samples=data.samples[rows], groups=groups, annotations=annotations
-    )
 
 
 def with_excluded(options: dict[str, Any], columns: list[str]) -> dict[str, Any]:
@@ -90,7 +84,7 @@ def _of_list(target: str, request: Request) -> Subject:
     if os.sep in target.replace("///", "") and not is_file(target):
         raise MetafsError(f"No such run folder or gene list: {target}")
     genes, keys = listed_genes(target), request.keys
-    if keys.dataset:
+    if keys.dataset or "cohorts" in request.dataset:
         return Subject(genes, keys.dataset, request.dataset)
     if keys.survival:
         return Subject(genes, keys.survival, request.dataset | request.survival)
@@ -102,16 +96,17 @@ def _of_run(folder: Path, request: Request) -> Subject:
     panel = result.panel
     symbols = gene_names([""] * len(panel.genes), panel.symbols)
     genes = [Gene(identifier, symbol) for identifier, symbol in zip(panel.genes, symbols, strict=True)]
-    runs_source, other_source = result.config.get("dataset"), request.keys.dataset
-    if other_source is None and runs_source is None:
+    options, runs_source, other_source = _data_keys(result), result.config.get("dataset"), request.keys.dataset
+    if "label" in request.dataset:
+        options = {key: value for key, value in options.items() if key not in _OUTCOME_KEYS}
+    options |= request.dataset
+    if other_source or "cohorts" in request.dataset:
+        has_moved = Path(str(other_source)).name == Path(str(runs_source)).name
+        return Subject(genes, other_source, options if has_moved else request.dataset, folder, result)
+    if runs_source is None and "cohorts" not in options:
         raise MetafsError("The run's data was not a file, so it must be given: dataset=FILE.")
-    if other_source is None:
-        has_runs_classes = request.dataset.keys().isdisjoint(["classes", "label"])
-        options = _data_keys(result) | request.dataset
-        return Subject(genes, str(runs_source), options, folder, result, True, has_runs_classes)
-    has_moved = Path(other_source).name == Path(str(runs_source)).name
-    options = _data_keys(result) | request.dataset if has_moved else request.dataset
-    return Subject(genes, other_source, options, folder, result)
+    has_runs_classes = request.dataset.keys().isdisjoint(["classes", "label"])
+    return Subject(genes, runs_source, options, folder, result, is_runs_source=True, has_runs_classes=has_runs_classes)
 
 
 def _data_keys(result: Result) -> dict[str, Any]:

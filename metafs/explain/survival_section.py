@@ -12,10 +12,11 @@ from metafs.errors import MetafsError
 from metafs.explain import plots
 from metafs.explain.cohort import Cohort
 from metafs.explain.differential import SIGNIFICANT, adjusted
-from metafs.explain.remarks import cautions, reading_remarks
+from metafs.explain.moments import centred_within
+from metafs.explain.remarks import WITHIN_BATCHES, cautions, reading_remarks
 from metafs.explain.scores import Scores
-from metafs.explain.survival import Association, associate
 from metafs.report.blocks import Block, Section, Table, Text
+from metafs.task.survival_statistics import Association, associate
 from metafs.wording import count
 
 TITLE = "Survival"
@@ -52,7 +53,11 @@ def survival(cohort: Cohort, followup: FollowUp, scores: Scores, caveats: list[s
         raise MetafsError(f"Follow-up is known for only {size}.")
     if events < _FEW_EVENTS:
         remarks.append(f"With only {count(events, 'event')}, the p-values and intervals are rough.")
-    found = [associate(column, patients.time, patients.event) for column in patients.values.T]
+    inflations = [scores.inflation for _ in scores.by_name] + [1.0 for _ in cohort.genes]
+    found = [
+        associate(column, patients.time, patients.event, inflation)
+        for column, inflation in zip(patients.values.T, inflations, strict=True)
+    ]
     of_scores = _tested([(name, "") for name in scores.by_name], found[: len(scores.by_name)])
     of_genes = _tested([(gene.identifier, gene.symbol) for gene in cohort.genes], found[len(scores.by_name) :])
     blocks: list[Block] = [
@@ -129,7 +134,11 @@ def _patients(cohort: Cohort, followup: FollowUp, values: Floats) -> _Patients:
     remarks = (
         [] if usable.all() else [f"Left out {count(int(np.sum(~usable)), 'sample')} with no usable time or event."]
     )
-    samples = _Patients(values[usable], followup.time[usable], followup.event[usable], remarks)
+    values = values[usable]
+    if cohort.batches is not None:
+        values = centred_within(values, cohort.batches[usable])
+        remarks.append(WITHIN_BATCHES)
+    samples = _Patients(values, followup.time[usable], followup.event[usable], remarks)
     if data.groups is None:
         return samples
     groups, labels = data.groups[usable], data.y[usable]

@@ -10,7 +10,7 @@ from metafs.errors import MetafsError
 from metafs.explain.coexpression import closest, spearman
 from metafs.explain.differential import adjusted, differences
 from metafs.explain.enrichment import Library
-from metafs.explain.survival import associate, kaplan_meier
+from metafs.task.survival_statistics import associate, kaplan_meier
 
 
 def test_survival_equals_r(in_r):
