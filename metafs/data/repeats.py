@@ -21,7 +21,7 @@ _CHANCE = 0.005
 _FEWEST_GROUPS, _FEWEST_GROUPS_IN_CLASS, _MANY_GROUPS = 4, 3, 8
 _LEAST_LIKENESS = 0.7  # how often a pair within a group is more alike than a pair of strangers
 _LEAST_AGREEMENT = 0.8  # of the labels within groups, from 0 by chance to 1
-_MOST_PAIRS = 500
+_MOST_PAIRS, _MOST_PARTS = 500, 6
 
 _NAMES_INDIVIDUAL = re.compile(
     r"\b(?:id|[psc]id|(?:pat|pt|subj|patient|subject|donor|case|sample|model)id|ident\w*|patient|subject|donor|individual|participant|person|animal|mouse|rat|line|family|litter|twin"
@@ -51,6 +51,7 @@ class Candidate:
     names_individual: bool = False  # by the column's name, so that its groups may be large
     is_stated: bool = False  # by a suffix such as _rep2, so that it needs no other evidence
     may_be_measurement: bool = False
+    may_be_running_number: bool = False  # which shares a label wherever two series list their classes in one order
 
 
 def candidates(fields: dict[str, list[str]], samples: list[str]) -> list[Candidate]:
@@ -60,7 +61,7 @@ def candidates(fields: dict[str, list[str]], samples: list[str]) -> list[Candida
         if _NAMES_SAMPLE.search(name.lower()) and cells != samples and len(set(cells)) > 0.9 * len(cells):
             found += _from_parts(cells, f"'{name}'")
     by_grouping: dict[bytes, Candidate] = {}
-    for candidate in sorted(found, key=lambda each: (not each.names_individual, not each.is_stated)):
+    for candidate in sorted(found, key=lambda each: (not each.names_individual, each.may_be_running_number)):
         by_grouping.setdefault(codes_of(candidate.cells).tobytes(), candidate)
     return sorted(by_grouping.values(), key=lambda each: (not each.names_individual, -len(set(each.cells))))
 
@@ -88,17 +89,19 @@ def _from_parts(samples: list[str], source: str) -> Iterator[Candidate]:
     names = ["" if tcga_barcode(name) else name for name in samples]  # a barcode's first parts are the hospital
     stems = [_without_replicate(name) for name in names]
     if stems != names:
-        yield _from_stems(source, names, stems, is_stated=True)
+        yield Candidate(_with_example(source, names, stems), stems, is_stated=True)
     parts = [[part for part in _BETWEEN_PARTS.split(name) if part] for name in names]
-    most = min(max(map(len, parts), default=0), 6)
+    most = min(max(map(len, parts), default=0), _MOST_PARTS)
     for place in range(1, most):
-        yield _from_stems(source, names, ["_".join(each[:-place] or each) for each in parts])
-        yield _from_stems(source, names, ["_".join(each[place:] or each) for each in parts])
-    yield _from_stems(source, names, [re.sub(r"^[A-Za-z]+(?=\d+$)", "", name) for name in names])  # N12 and T12
-    if most > 2:
-        for place in range(most):
-            yield _from_stems(source, names, ["_".join(each[:place] + each[place + 1 :]) for each in parts])
-            yield _from_stems(source, names, ["_".join(each[place : place + 1]) for each in parts])
+        stems = ["_".join(each[:-place] or each) for each in parts]
+        yield Candidate(_with_example(source, names, stems), stems)
+    others = [[re.sub(r"^[A-Za-z]+(?=\d+$)", "", name) for name in names]]  # N12 and T12
+    for place in range(1, most):
+        others.append(["_".join(each[place:] or each) for each in parts])
+        others.append(["_".join(each[:place] + each[place + 1 :]) for each in parts])
+        others.append(["_".join(each[place : place + 1]) for each in parts])
+    for stems in others:
+        yield Candidate(_with_example(source, names, stems), stems, may_be_running_number=True)
 
 
 def _without_replicate(name: str) -> str:
@@ -106,10 +109,10 @@ def _without_replicate(name: str) -> str:
     return name if found is None else (name[: found.start()].rstrip("-_. ") + name[found.end() :])
 
 
-def _from_stems(source: str, names: list[str], stems: list[str], is_stated: bool = False) -> Candidate:
+def _with_example(source: str, names: list[str], stems: list[str]) -> str:
     commonest = next((stem for stem, _ in Counter(stems).most_common(2) if stem), "")
     example = [name for name, stem in zip(names, stems, strict=True) if stem == commonest][:2]
-    return Candidate(f"{source}, such as {' and '.join(example)}", stems, is_stated=is_stated)
+    return f"{source}, such as {' and '.join(example)}"
 
 
 def evidence_of_repeats(candidate: Candidate, tied: Ints, classes: Ints, profile: Profiles | None) -> str | None:
@@ -121,7 +124,8 @@ def evidence_of_repeats(candidate: Candidate, tied: Ints, classes: Ints, profile
     is_pair = (groups[order[1:]] == groups[order[:-1]]) & (tied[order[1:]] != tied[order[:-1]])
     first, second = order[:-1][is_pair], order[1:][is_pair]
     # Equal measurements may share a label too, but they do not come in twos or threes throughout.
-    if _share_a_label(classes, first, second) and (not candidate.may_be_measurement or _are_of_one_size(groups)):
+    could_be_measured = candidate.may_be_measurement and not _are_of_one_size(groups)
+    if not (could_be_measured or candidate.may_be_running_number) and _share_a_label(classes, first, second):
         return "they share a label"
     if profile is None:
         return None

@@ -78,8 +78,8 @@ def test_small_classes_are_not_tied():
     "name",
     ["P{who:02}_rep{n}", "P{who}.Rep{n}_x", "M{who}-{n}", "K{who}{letter}", "T{n}_7{who:02}", "run{row}_K{who}_a"],
 )
-def test_names_tie_replicates_that_do_not_resemble_each_other(name):
-    table, who = cohort(alike=0)
+def test_names_tie_replicates_too_weak_to_stand_out(name):
+    table, who = cohort(alike=0.25)
     names = [name.format(who=each, n=row % 3 + 1, letter="abc"[row % 3], row=row) for row, each in enumerate(who)]
     data = load(table.set_axis(pd.Index(names, name="sample")))
     assert ties(data, who)
@@ -92,6 +92,12 @@ def test_names_tie_replicates_that_do_not_resemble_each_other(name):
 def test_samples_numbered_within_their_class_are_not_replicates(name, size):
     table, _ = cohort(2 * size, 1)
     names = [name.format(label=label, n=row // 2, day=row // 2 % 2) for row, label in enumerate(table["class"])]
+    assert load(table.set_axis(pd.Index(names, name="sample"))).groups is None
+
+
+def test_two_series_that_list_their_classes_in_one_order_are_not_replicates():
+    table, _ = cohort(40, 1)
+    names = [f"{series}_{number}" for series in ("first", "second") for number in range(20)]
     assert load(table.set_axis(pd.Index(names, name="sample"))).groups is None
 
 
