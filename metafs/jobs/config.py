@@ -78,7 +78,7 @@ def config_from_keys(keys: Mapping[str, Any]) -> Config:
     if chosen.get("study") is not None:
         raise MetafsError("study belongs to a sweep: python -m metafs -m study=NAME")
     # Left nameless, an uninstalled plugin meets no condition of a preset's `when`.
-    composed = _composed(chosen) | {kind: {} for kind in uninstalled}
+    composed: Config = _composed(chosen) | {kind: {} for kind in uninstalled}
     return validated(with_keys(composed, chosen) | uninstalled) | uninstalled
 
 

@@ -82,7 +82,9 @@ def _places(name: str) -> list[Path]:
         return [Path(script)] if script else []
     if spec is None:
         return []
-    return [Path(place) for place in spec.submodule_search_locations or [spec.origin] if place]
+    if spec.submodule_search_locations:
+        return [Path(folder) for folder in spec.submodule_search_locations]
+    return [Path(spec.origin)] if spec.origin else []
 
 
 def _digest(files: Iterable[Path]) -> str:

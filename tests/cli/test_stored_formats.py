@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from metafs.results.folder import read_result
+from metafs.results.result import read_result
 
 
 def test_a_run_of_format_1_is_reported_used_and_tracked(work, metafs):
@@ -14,7 +14,7 @@ def test_a_run_of_format_1_is_reported_used_and_tracked(work, metafs):
     result = read_result(run)
 
     assert metafs("report", "stored")[0] == 0
-    assert all(gene in (run / "report.html").read_text() for gene in result["genes"])
+    assert all(gene in (run / "report.html").read_text() for gene in result.genes)
 
     assert metafs("predict", "stored", "stored/study.csv", "out=classes.csv")[0] == 0
     answers = pd.read_csv("classes.csv")
@@ -23,4 +23,4 @@ def test_a_run_of_format_1_is_reported_used_and_tracked(work, metafs):
 
     assert work.command("track", "stored")[0] == 0
     (tracked,) = work.tracked()
-    assert tracked.data.metrics["heldout_accuracy"] == result["heldout"]["accuracy"]
+    assert tracked.data.metrics["heldout_accuracy"] == result.heldout.accuracy.value == 0.5
