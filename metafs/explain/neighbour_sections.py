@@ -108,8 +108,8 @@ def _library_blocks(cohort: Cohort, library: Library, results: list[Enriched]) -
     q = np.array([found.q for found in results]).T
     finding = (
         f"{library.matched:,} of the {total:,} measured symbols are in {library.name}, and {len(library.names):,} of "
-        f"its {library.sets_in_file:,} sets hold one. {np.sum(q.min(axis=1) < SIGNIFICANT):,} set(s) are enriched in "
-        f"at least one list, at an adjusted p below {SIGNIFICANT}."
+        f"its {library.sets_in_file:,} sets hold one. Sets enriched in at least one list, at an adjusted p below "
+        f"{SIGNIFICANT}: {np.sum(q.min(axis=1) < SIGNIFICANT):,}."
     )
     if not rows:
         return [Text(finding, "finding")]

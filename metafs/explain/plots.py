@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from scipy.cluster.hierarchy import dendrogram, linkage
 
+from metafs import wording
 from metafs.api import Floats, Ints
 from metafs.explain.moments import z_scores
 from metafs.report.blocks import Figure
@@ -138,13 +139,11 @@ def survival_curves(titles: list[str], found: list[Association], time_name: str)
 
 
 def _halves(title: str, found: Association) -> survival.RiskGroups:
-    hazard, findings = found.high_against_low, []
-    if not np.isnan(hazard.ratio):
-        findings.append(f"HR {hazard.ratio:.2f} ({hazard.low:.2f} to {hazard.high:.2f})")
-    findings.append("no test" if np.isnan(found.logrank_p) else f"log-rank p = {found.logrank_p:.2g}")
+    hazard = found.high_against_low
+    findings = survival.findings((hazard.ratio, hazard.low, hazard.high), found.logrank_p)
     halves = {"low": ~found.high, "high": found.high}
     groups = {label: (found.time[rows], found.event[rows]) for label, rows in halves.items()}
-    return survival.RiskGroups(title, ", ".join(findings), groups)
+    return survival.RiskGroups(title, findings, groups)
 
 
 def dot_plot(name: str, title: str, sets: list[str], genes: list[str], overlap: Ints, q: Floats) -> Figure:
@@ -171,7 +170,7 @@ def dot_plot(name: str, title: str, sets: list[str], genes: list[str], overlap: 
         canvas.colorbar(dots, label="-log10 adjusted p", aspect=30)
         counts = np.unique(np.linspace(1, overlap.max(), 4).round().astype(int))
         keys = [axes.scatter([], [], count * area, color="white", edgecolors=INK) for count in counts]
-        canvas.legend(keys, [f"{count} gene(s)" for count in counts], loc="outside upper right", ncols=4)
+        canvas.legend(keys, [wording.count(size, "gene") for size in counts], loc="outside upper right", ncols=4)
 
     caption = "Each column is the list of one panel gene. A dark rim marks an adjusted p below 0.05."
     data: list = [["set", "panel gene", "overlap", "adjusted p"]]
