@@ -20,6 +20,10 @@ class Classifier(Plugin, ABC):
     def build(self, classes: int, seed: int) -> Any:
         """An unfitted scikit-learn estimator for that many classes."""
 
+    def build_for(self, target: str, seed: int) -> Any:
+        """The estimator for "continuous" or "survival", if `targets` has them. It predicts a value or a risk."""
+        return self.build(1, seed)
+
     def adapt(self, training_samples: int) -> "Classifier":
         """This classifier, or a copy with parameters that suit so small a training set. The run reports changes."""
         return self
@@ -58,4 +62,6 @@ class Scorer(Protocol):
         `decision_function`, whose single two-class value d becomes (-d, d). A class that a training fold lacks scores
         0 as a probability and -inf as a decision value. A subset with `UNSOLVED` among its codes is redone by
         scikit-learn, so a scorer never has to guess.
+
+        For a continuous outcome or survival the codes are 0, and the one score is `predict`'s, asked for or not.
         """

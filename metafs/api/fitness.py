@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from metafs.api.arrays import Bools, Floats, Ints
+from metafs.api.pairs import Pairs
 from metafs.api.plugin import Plugin
 
 
@@ -24,6 +25,9 @@ class Candidates:
     scores: Floats | None  # (subsets, tested, classes), if the fitness asks for them
     probabilities: bool  # whether the scores are probabilities or decision values
     teacher: Floats | None = None  # (tested, classes): the scores that `Fitness.teacher_genes` asks for
+    # For a continuous outcome or survival: the tested samples' pairs. `truth` is then the outcome, each sample has one
+    # score, `predicted` is 0, and `accuracy` is the concordance.
+    pairs: Pairs | None = None
 
     @property
     def genes(self) -> int:
@@ -32,6 +36,8 @@ class Candidates:
 
     @cached_property
     def accuracy(self) -> Floats:
+        if self.pairs is not None and self.scores is not None:
+            return self.pairs.concordance(self.scores[..., 0])
         return self.mean(self.predicted == self.truth, balanced=False)
 
     def mean(self, per_sample: Floats | Bools, balanced: bool) -> Floats:
@@ -69,6 +75,6 @@ class Fitness(Plugin, ABC):
 
     def accuracy(self, candidates: Candidates) -> Floats:
         """Plain or balanced accuracy, as `balanced` says."""
-        if self.balanced:
+        if self.balanced and candidates.pairs is None:
             return candidates.mean(candidates.predicted == candidates.truth, balanced=True)
         return candidates.accuracy

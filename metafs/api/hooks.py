@@ -41,4 +41,5 @@ def metafs_scorer(estimator: Any, X: Floats, y: Ints, folds: Folds) -> Scorer | 
     """Return a fast stand-in for cross-validating `estimator` on columns of `X`, or None to decline.
 
     `X` is finite, with samples in rows. `y` holds the class codes 0, 1, ...; a training fold may lack some of them.
+    For other targets it holds floats, or the records of `survival_outcome`.
     """

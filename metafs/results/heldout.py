@@ -8,7 +8,12 @@ from metafs.task.measure import Measure
 from metafs.task.survival_curves import SurvivalCurves
 
 # What a panel may be compared with, on the same folds.
-RIVALS = {"top_k": "the filter's top genes", "large_model": "the large model"}
+RIVALS = {
+    "clinical": "the covariates alone",
+    "genes_only": "genes without the covariates",
+    "top_k": "the filter's top genes",
+    "large_model": "the large model",
+}
 # What is no biology, and yet may go with the outcome.
 CONTROLS = {"batch": "the batch alone", "level": "the samples' common level alone"}
 
@@ -118,7 +123,7 @@ class Permutation(Stored):
 
 
 class RandomGenes(Stored):
-    """Sets of random genes, as many as the panel has in each fold, fitted as the panel is."""
+    """Sets of random genes on the same folds, each of the panel's size. With covariates, the panel is `genes_only`."""
 
     share: float  # of the sets that do at least as well
     values: list[float]  # the headline measure of each

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from metafs.api import Floats
+from metafs.api import Floats, survival_outcome
 from metafs.data.scale import SCALES
 from metafs.errors import MetafsError
 from metafs.registry import registry
@@ -22,6 +22,8 @@ from metafs.search.formula import Formula
 from metafs.search.model import Model, Refitted
 from metafs.search.preprocess import FittedPreprocess
 from metafs.task.classes import Classes, positive_class
+from metafs.task.covariates import Filling
+from metafs.task.link import ValueLink, link_from
 from metafs.task.measure import Measure
 
 if TYPE_CHECKING:
@@ -142,7 +144,9 @@ def stored_model(model: Model) -> dict[str, Any]:
         "classifier": {"name": model.classifier.name, **to_jsonable_python(model.classifier.values())},
         "seed": model.seed,
         "X": base64.b64encode(model.X.astype("<f8").tobytes()).decode(),
-        "y": model.y,
+        "y": {name: model.y[name] for name in model.y.dtype.names} if model.y.dtype.names else model.y,
+        "filling": model.filling.stored(),
+        "link": None if model.link is None else model.link.stored(),
         "check": {"scikit-learn": version("scikit-learn"), "classes": answers.calls, "scores": answers.scores},
     }
 
@@ -157,7 +161,8 @@ def model_of(panel: "Panel") -> Model:
             if len(formula.columns) != len(needs):
                 raise ValueError("its genes and weights do not agree")
             return replace(formula, columns=columns, needs=needs)
-        y = np.array(stored["y"])
+        y, link = stored["y"], stored.get("link")
+        y = survival_outcome(y["time"], y["event"], y.get("stratum")) if isinstance(y, dict) else np.array(y)
         model = Refitted(
             columns,
             needs,
@@ -167,6 +172,8 @@ def model_of(panel: "Panel") -> Model:
             _decoded(stored["X"], len(y)),
             y,
             stored["outputs"],
+            Filling(**stored["filling"]) if "filling" in stored else Filling.fit(None),
+            cast(ValueLink, link_from(link)) if link else None,
         )
         model.answer(model.levels(np.ones((1, len(needs)))))
     return model
@@ -178,7 +185,7 @@ def _decoded(text: str, samples: int) -> Floats:
 
 def _check_points(model: Refitted) -> Floats:
     """Levels that blend training samples. The samples themselves would prove little, as many models reproduce them."""
-    X = model.X
+    X = model.X[:, : len(model.columns)]
     rows = np.arange(min(len(X), _CHECK_POINTS)) * max(len(X) // _CHECK_POINTS, 1)
     blends = 0.618 * X[rows] + 0.382 * X[(rows + len(X) // 2) % len(X)]
     return blends * model.preprocess.spread + model.preprocess.center

@@ -6,6 +6,12 @@ from metafs.files import csv_text
 from metafs.results.convergence import convergence_png
 from metafs.results.result import RESULT, Result
 
+_PREDICTION_COLUMNS = {
+    "classes": ["class", "predicted"],
+    "continuous": ["value", "predicted"],
+    "survival": ["time", "event", "group", "risk"],
+}
+
 
 def run_files(result: Result) -> dict[str, str | bytes]:
     files: dict[str, str | bytes] = {"panel.csv": _panel_csv(result), "convergence.png": convergence_png(result)}
@@ -27,10 +33,16 @@ def _panel_csv(result: Result) -> str:
 
 def _predictions_csv(result: Result, kind_of_score: str) -> str:
     """A row for each sample and repeat, in the file's order."""
+    score_columns = [f"{kind_of_score}_{name}" for name in result.dataset.classes]
+    columns = _PREDICTION_COLUMNS[result.dataset.target] + score_columns
     rows_of: dict[str, list[tuple[object, ...]]] = {sample: [] for sample in result.dataset.sample_names}
     for fold in result.folds:
         for sample, truth, predicted, scores in zip(fold.samples, fold.truth, fold.predicted, fold.scores, strict=True):
-            rows_of.setdefault(sample, []).append((sample, fold.repeat, fold.fold, truth, predicted, *scores))
-    score_columns = [f"{kind_of_score}_{name}" for name in result.dataset.classes]
-    header = ("sample", "repeat", "fold", "class", "predicted", *score_columns)
+            cells = [*_listed(truth), predicted, *_listed(scores)]
+            rows_of.setdefault(sample, []).append((sample, fold.repeat, fold.fold, *cells[: len(columns)]))
+    header = ("sample", "repeat", "fold", *columns)
     return csv_text(header, [row for rows in rows_of.values() for row in rows])
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]

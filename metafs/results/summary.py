@@ -2,12 +2,15 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from statistics import median
 from typing import Any, NamedTuple
 
 from metafs.data.scale import SCALES
 from metafs.registry import KINDS
-from metafs.results.heldout import CONTROLS, RIVALS, Calibration, Figures, HeldOut, Permutation
+from metafs.results.heldout import CONTROLS, RIVALS, Calibration, Figures, HeldOut, Permutation, RandomGenes
 from metafs.results.result import DataSummary, Result
+from metafs.task.measure import Measure
+from metafs.task.survival_curves import SurvivalCurves
 from metafs.wording import aligned, count
 
 _GENES_SHOWN = 40
@@ -38,7 +41,8 @@ def class_sizes(data: DataSummary) -> str:
 
 def data_rows(data: DataSummary) -> list[tuple[str, str]]:
     return [
-        ("classes", class_sizes(data)),
+        ("classes", class_sizes(data)) if data.classes else (data.target, data.outcome),
+        *([("covariates", ", ".join(data.covariates))] if data.covariates else []),
         ("scale", SCALES[data.scale].description),
         ("groups", "none" if data.groups is None else f"{data.groups:,}, each kept whole in every split"),
         *(("note", note) for note in data.notes),
@@ -139,11 +143,33 @@ def remarks(heldout: HeldOut, data: DataSummary) -> list[str]:
     for name, rival in heldout.rivals.items():
         gains = "; ".join(gain.lead.as_gain() for gain in rival.gains.values())
         sentences.append(f"{_VERDICTS[rival.gain.verdict].format(rival=RIVALS[name])}: {gains}.")
+    if heldout.survival:
+        sentences += _survival_words(heldout.survival, data)
+    if heldout.random_genes:
+        sentences.append(_random_words(heldout.random_genes, heldout))
     if heldout.calibration:
         sentences.append(_calibration_words(heldout.calibration))
     if heldout.permutation:
         sentences.append(_permutation_words(heldout.permutation, heldout))
     return sentences
+
+
+def _survival_words(curves: SurvivalCurves, data: DataSummary) -> list[str]:
+    sentences = [f"Out-of-fold risk groups: {curves.risk_groups}."]
+    if curves.auc_by_time:
+        time, area, low, high = curves.auc_by_time[len(curves.auc_by_time) // 2]
+        sentences.append(
+            f"The AUC for an event by {data.outcome_name} {time:.4g} is {Measure('auc', area, low, high)}."
+        )
+    return sentences
+
+
+def _random_words(sets: RandomGenes, heldout: HeldOut) -> str:
+    panel = RIVALS["genes_only"] if "genes_only" in heldout.rivals else "the panel"
+    return (
+        f"Of {len(sets.values)} sets of as many random genes, {sets.share:.1%} did as well as {panel}; "
+        f"their median {heldout.headline.title} is {median(sets.values):.3f}."
+    )
 
 
 def _calibration_words(calibration: Calibration) -> str:
@@ -163,7 +189,8 @@ def _permutation_words(test: Permutation, heldout: HeldOut) -> str:
 
 def _search_lines(result: Result) -> list[Line]:
     search = result.search
-    text = f"  accuracy {search.accuracy:.1%}, fitness {search.fitness:.4f}"
+    score = f"accuracy {search.accuracy:.1%}" if result.dataset.classes else f"concordance {search.accuracy:.3f}"
+    text = f"  {score}, fitness {search.fitness:.4f}"
     if len(result.runs) > 1:
         text += f", mean of {len(result.runs)} runs with {search.size:.1f} genes"
     return [*_heading("Search score (optimistic: the search chose its genes on these samples)"), Line(text)]

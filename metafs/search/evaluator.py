@@ -42,7 +42,7 @@ class Evaluator:
         scorer, fitness = self._scorer, self._fitness
         predicted, scores = scorer.predict(masks, fitness.needs_scores)
         candidates = Candidates(
-            masks, size, self._rank, scorer.truth, predicted, scores, scorer.probabilities, self._teacher
+            masks, size, self._rank, scorer.truth, predicted, scores, scorer.probabilities, self._teacher, scorer.pairs
         )
         rows = slice(first_row, first_row + len(masks))
         self._values[rows] = checked_fitness(fitness, call(fitness, fitness.evaluate, candidates), len(masks))

@@ -1,7 +1,7 @@
 """What a search leaves behind: a model that takes a file's own values, and treats each sample alone."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from metafs.api import Classifier, Floats, Ints
 from metafs.search.contracts import call
 from metafs.search.preprocess import FittedPreprocess
-from metafs.search.reference import fit_predict, gives_probabilities
+from metafs.search.reference import fit_predict, fit_score, gives_probabilities
+from metafs.task.covariates import Filling
+from metafs.task.link import Link, ValueLink
 from metafs.task.predictions import Answers
 
 
@@ -50,11 +52,15 @@ class Refitted(Model):
     preprocess: FittedPreprocess
     classifier: Classifier
     seed: int
-    X: Floats  # the training samples' panel genes, preprocessed
-    y: Ints
+    X: Floats  # the training samples' panel genes, preprocessed, and then their covariates
+    y: np.ndarray
     outputs: int
+    filling: Filling = field(default_factory=lambda: Filling.fit(None))
+    link: ValueLink | None = None  # where the outcome is not classes
 
     def estimator(self) -> Any:
+        if self.link is not None:
+            return call(self.classifier, self.classifier.build_for, self.link.kind, self.seed)
         return call(self.classifier, self.classifier.build, len(np.unique(self.y)), self.seed)
 
     @property
@@ -65,9 +71,30 @@ class Refitted(Model):
         return self.preprocess.levels(values, self.places(self.columns), self.places(self.preprocess.references), scale)
 
     def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
-        estimator = self.estimator()
+        estimator, clinical = self.estimator(), self.filling.apply(covariates, len(levels))
+        new = np.column_stack([self.preprocess.scaled(levels), clinical])
+        if self.link is not None:
+            return self.link.answers(fit_score(estimator, self.X, self.y, new), clinical)
         probabilities = gives_probabilities(estimator)
-        new = self.preprocess.scaled(levels)
         calls, scores = fit_predict(estimator, self.X, self.y, new, self.outputs, probabilities)
         assert scores is not None
         return Answers(scores, calls, probabilities)
+
+
+@dataclass(frozen=True, eq=False)
+class Clinical(Model):
+    """The covariates alone, as a rival of the panel. It has no genes, and is never stored."""
+
+    outputs: int
+    filling: Filling
+    link: Link
+
+    @property
+    def portable(self) -> bool:
+        return True
+
+    def levels(self, values: Floats, scale: str | None = None) -> Floats:
+        return values
+
+    def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
+        return self.link.answers(np.zeros((len(levels), self.outputs)), self.filling.apply(covariates, len(levels)))

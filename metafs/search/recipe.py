@@ -73,6 +73,14 @@ class Recipe:
             settings=Settings.from_values({key: config[key] for key in Settings.fields() if key in config}),
         )
 
+    def check_serves(self, target: str) -> None:
+        for kind in DEFAULT_PLUGINS:
+            plugin = getattr(self, kind)
+            if target not in plugin.targets:
+                entries = registry().entries[kind]
+                serving = ", ".join(sorted(name for name in entries if target in entries[name][0].plugin.targets))
+                raise MetafsError(f"{kind}={plugin.name} does not serve target={target}. These do: {serving}.")
+
     def as_config(self) -> dict[str, Any]:
         plugins = {kind: getattr(self, kind) for kind in DEFAULT_PLUGINS}
         named = {kind: {"name": plugin.name, **plugin.values()} for kind, plugin in plugins.items()}

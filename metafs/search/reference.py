@@ -5,11 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from metafs.api import Bools, Floats, Folds, Ints
+from metafs.api import Bools, Floats, Folds, Ints, survival_outcome
 from metafs.errors import MetafsError
 
 # Worker processes take about this long to start, so a smaller job is done sooner without them.
 _SECONDS_BEFORE_WORKERS = 1.0
+
+
+def holds_classes(y: np.ndarray) -> bool:
+    """Otherwise it holds continuous values or survival records, and an estimator gives each sample one score."""
+    return y.dtype.kind in "iu"
 
 
 def gives_probabilities(estimator: Any) -> bool:
@@ -31,8 +36,7 @@ def fit_predict(
         labels = model.predict(new)
     except (ValueError, TypeError, IndexError) as error:
         if not _flat_within_classes(X, y):
-            cause = " ".join(str(error).split())
-            raise MetafsError(f"The classifier {type(estimator).__name__} failed: {cause}") from error
+            raise _failure(estimator, error) from error
         model = DummyClassifier().fit(X, y)
         labels = model.predict(new)
     labels = np.asarray(labels, dtype=np.int64)
@@ -48,6 +52,27 @@ def fit_predict(
             values = np.where(np.isnan(values), 1 / len(present) if probabilities else 0.0, values)
         scores[:, present] = np.column_stack([-values, values]) if values.ndim == 1 else values
     return labels, scores
+
+
+def fit_score(estimator: Any, X: Floats, y: np.ndarray, new: Floats) -> Floats:
+    """Fit a copy on (X, y), and return its value or risk for each of `new`, as one column."""
+    from sklearn.base import clone
+
+    if y.dtype.names and not getattr(estimator, "takes_strata", False):
+        y = survival_outcome(y["time"], y["event"])
+    try:
+        model = clone(estimator).fit(X, y)
+        scores = np.asarray(model.predict(new), dtype=np.float64).reshape(len(new), 1)
+        if not np.isfinite(scores).all():
+            raise ValueError("it predicted a value that is not finite")
+    except (ValueError, TypeError, IndexError, ArithmeticError) as error:
+        raise _failure(estimator, error) from error
+    # Those of scikit-survival's models that predict a time, and not a risk, say so in this attribute.
+    return scores if getattr(model, "_predict_risk_score", True) else -scores
+
+
+def _failure(estimator: Any, error: Exception) -> MetafsError:
+    return MetafsError(f"The classifier {type(estimator).__name__} failed: {' '.join(str(error).split())}")
 
 
 def _flat_within_classes(X: Floats, y: Ints) -> bool:
@@ -82,6 +107,10 @@ class ReferenceScorer:
 def _cross_validate(
     estimator: Any, X: Floats, y: Ints, folds: Folds, probabilities: bool | None
 ) -> tuple[Ints, Floats | None]:
+    if not holds_classes(y):
+        splits = map(folds.split, range(len(folds)))
+        risks = np.concatenate([fit_score(estimator, X[train], y[train], X[test]) for train, test in splits])
+        return np.zeros(len(risks), dtype=np.int64), risks
     results = [
         fit_predict(estimator, X[train], y[train], X[test], int(y.max()) + 1, probabilities)
         for train, test in map(folds.split, range(len(folds)))

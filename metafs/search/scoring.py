@@ -5,19 +5,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints
+from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Pairs
 from metafs.errors import MetafsError, PluginError, unknown
 from metafs.registry import registry
-from metafs.search.reference import ReferenceScorer, gives_probabilities
+from metafs.search.reference import ReferenceScorer, gives_probabilities, holds_classes
 from metafs.task.splits import folds_from
 
 _METHODS = ("predict", "predict_proba", "decision_function")
 
 
 class SubsetScorer:
-    def __init__(self, estimator: Any, X: Floats, y: Ints, folds: Folds, n_jobs: int | None = 1) -> None:
-        self.truth, self.classes = y[folds.tested], int(y.max()) + 1
-        self.probabilities = gives_probabilities(estimator)
+    """`covariates` join every subset. Where `y` is not classes, samples are compared within folds and `batches`."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        X: Floats,
+        y: np.ndarray,
+        folds: Folds,
+        n_jobs: int | None = 1,
+        covariates: Floats | None = None,
+        batches: Ints | None = None,
+    ) -> None:
+        self.truth, self.classes, self.probabilities, self.pairs = y[folds.tested], 2, False, None
+        if holds_classes(y):
+            self.classes, self.probabilities = int(y.max()) + 1, gives_probabilities(estimator)
+        else:
+            fold_of = np.repeat(np.arange(len(folds)), np.diff(folds.bounds))
+            self.pairs = Pairs(self.truth, fold_of if batches is None else fold_of + len(folds) * batches[folds.tested])
+        self._covariates = 0 if covariates is None else covariates.shape[1]
+        if self._covariates:
+            X = np.column_stack([X, covariates])
         self._fast = None
         if np.isfinite(X).all():
             self._fast = registry().manager.hook.metafs_scorer(estimator=estimator, X=X, y=y, folds=folds)
@@ -28,6 +46,9 @@ class SubsetScorer:
         return self._fast is not None
 
     def predict(self, masks: Bools, with_scores: bool) -> tuple[Ints, Floats | None]:
+        with_scores = with_scores or self.pairs is not None
+        if self._covariates:
+            masks = np.pad(masks, ((0, 0), (0, self._covariates)), constant_values=True)
         if self._fast is None:
             return self._reference.predict(masks, with_scores)
         labels, scores = self._fast.predict(masks, with_scores)

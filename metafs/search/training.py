@@ -15,9 +15,10 @@ from metafs.search.contracts import call, checked_gene_scores
 from metafs.search.distillation import Distillation
 from metafs.search.evaluator import Evaluator, is_ranking
 from metafs.search.loop import Search, search
-from metafs.search.model import Model, Refitted
+from metafs.search.model import Clinical, Model, Refitted
 from metafs.search.preprocess import REFERENCE_GENES
 from metafs.search.recipe import Recipe
+from metafs.search.reference import fit_score, holds_classes
 from metafs.search.rehearsal import inner_splits
 from metafs.search.scoring import SubsetScorer
 from metafs.search.seeds import generator
@@ -27,6 +28,7 @@ from metafs.task.task import Task
 from metafs.wording import count
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50)
+_REHEARSAL_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Training:
     def __init__(self, recipe: Recipe, task: Task, fold: int = 0) -> None:
         self.recipe, self.task, self.fold = recipe, task, fold
         self.target = task.target.for_search()
+        recipe.check_serves(task.target.kind)
         _check_size(recipe, task)
         why_no_formula = _why_no_formula(recipe, task)
         classifier = recipe.classifier
@@ -108,9 +111,18 @@ class Training:
         folds = make_folds(cv, self.task.strata, self.task.groups, self._generator("inner split", run))
         fewest = int(folds.train.sum(axis=1).min())
         used = call(asked, asked.adapt, fewest)
-        estimator = call(used, used.build, self.target.outputs, self._classifier_seed())
         notes = _classifier_notes(asked, used, fewest) + _fold_notes(cv, folds)
-        return SubsetScorer(estimator, self.X, self.target.y, folds, n_jobs), notes
+        estimator, covariates = self.estimator(fewest), self.values.covariates
+        scorer = SubsetScorer(estimator, self.X, self.target.y, folds, n_jobs, covariates, self.task.batches)
+        if scorer.pairs is not None and not scorer.pairs.count:
+            raise MetafsError("No fold of cv holds a comparable pair of samples. Give fewer folds, as in cv=5.")
+        return scorer, notes
+
+    def estimator(self, training_samples: int) -> Any:
+        used = call(self.recipe.classifier, self.recipe.classifier.adapt, training_samples)
+        if holds_classes(self.target.y):
+            return call(used, used.build, self.target.outputs, self._classifier_seed())
+        return call(used, used.build_for, self.target.kind, self._classifier_seed())
 
     def select(
         self, run: int = 0, n_jobs: int | None = 1, advance: Callable[[int], None] = lambda _: None
@@ -143,21 +155,45 @@ class Training:
         """The model on these of the prefiltered genes."""
         if self.distillation is not None:
             return self.distillation.formula(places)
-        columns, asked = self.columns[places], self.recipe.classifier
+        columns, asked, is_classes = self.columns[places], self.recipe.classifier, holds_classes(self.target.y)
         return Refitted(
             columns=columns,
             needs=self.preprocess.needs(columns, len(self.task.genes)),
             preprocess=self.preprocess.only(places),
             classifier=call(asked, asked.adapt, len(self.task)),
             seed=self._classifier_seed(),
-            X=self.X[:, places],
-            y=self.task.target.y,
+            X=np.column_stack([self.X[:, places], self.values.covariates]),
+            y=self.task.target.y if is_classes else self.target.y,
             outputs=self.task.target.outputs,
+            filling=self.values.filling,
+            link=None if is_classes else self._rehearsed_link(len(places)),
         )
+
+    def _rehearsed_link(self, size: int) -> Any:
+        """From an estimator's scores to risks or values, fitted out of fold with the prefilter's top genes anew."""
+        scores, covariates = [], self.values.covariates
+        for (train, test), genes in self._rehearsals:
+            design = np.column_stack([self.task.without_batches(self.values.as_measured(genes[:size]))[0], covariates])
+            scores.append(fit_score(self.estimator(len(train)), design[train], self.target.y[train], design[test]))
+        tested = np.concatenate([test for (_, test), _ in self._rehearsals])
+        return self.task.target.take(tested).link(np.concatenate(scores), covariates[tested])
+
+    @cached_property
+    def _rehearsals(self) -> list[tuple[tuple[Ints, Ints], Ints]]:
+        splits = inner_splits(self.task, _REHEARSAL_FOLDS, self._generator("rehearsal"))
+        samples = self.values.samples([train for train, _ in splits])
+        return [(split, self._prefiltered(own)[0]) for split, own in zip(splits, samples, strict=True)]
+
+    def clinical_model(self) -> Model:
+        target, no_genes = self.task.target, self.columns[:0]
+        link = target.link(np.zeros((len(self.task), target.outputs)), self.values.covariates)
+        return Clinical(no_genes, no_genes, target.outputs, self.values.filling, link)
 
     def rivals(self, selection: Selection) -> dict[str, Model]:
         """The models that the panel is compared with, by their names in `results.heldout.RIVALS`."""
         rivals, distillation = {}, self.distillation
+        if self.task.covariates is not None:
+            rivals["clinical"] = self.clinical_model()
         if self.recipe.optimizer.searches and is_ranking(self.rank):
             top = np.arange(len(self.columns)) < len(selection.columns)
             top = top if distillation is None else distillation.with_counterweight(top)

@@ -32,6 +32,10 @@ class Continuous(Target):
     def take(self, rows: Ints) -> Self:
         return replace(self, y=self.y[rows], batches=None if self.batches is None else self.batches[rows])
 
+    def for_search(self) -> Self:
+        """With every batch at the same mean."""
+        return self if self.batches is None else replace(self, y=self.y.mean() + self._centred(self.y))
+
     def within(self, batches: Ints, cohorts: tuple[str, ...] = ()) -> Self:
         return replace(self, batches=batches)
 

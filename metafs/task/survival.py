@@ -26,6 +26,7 @@ class Survival(Target):
 
     kind: ClassVar[str] = "survival"
     headline: ClassVar[str] = "c_index"
+    random_sets: ClassVar[int] = 200
 
     time_name: str = "time"
     cohorts: tuple[str, ...] = ()  # of each stratum in `y`, where there are several

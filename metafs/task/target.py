@@ -20,6 +20,7 @@ from metafs.task.predictions import Answers, Predictions
 class Target(ABC):
     kind: ClassVar[str]  # as in `target=`
     headline: ClassVar[str]  # the measure that a run stands behind, and that methods are ranked by
+    random_sets: ClassVar[int] = 0  # how many sets of random genes a panel is compared with
 
     y: np.ndarray  # an entry for each sample, as an estimator is fitted to it
 

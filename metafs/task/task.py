@@ -78,11 +78,12 @@ class Task:
         return replace(self, groups=groups, notes=(*self.notes, f"{note}, so whole batches are held out."))
 
     @classmethod
-    def from_arrays(cls, X: Floats, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Genes and samples are named by their positions."""
+    def from_arrays(cls, X: Floats, y: ArrayLike | Target, groups: ArrayLike | None = None) -> Self:
+        """Genes and samples are named by their positions. `y` is a target, or the samples' classes."""
+        target = y if isinstance(y, Target) else Classes.of(y)
         samples, genes = (np.arange(count).astype(str) for count in X.shape)
-        data = Dataset("array", X, np.asarray(y).astype(str), genes, samples, scale=detect_scale(X))
-        return cls(data, np.arange(len(samples)), Classes.of(y), codes_of(groups))
+        data = Dataset("array", X, np.array(target.strata_names)[target.strata], genes, samples, scale=detect_scale(X))
+        return cls(data, np.arange(len(samples)), target, codes_of(groups))
 
     def take(self, rows: Ints) -> Self:
         roles = {name: getattr(self, name) for name in ("groups", "batches", "cohorts", "covariates")}

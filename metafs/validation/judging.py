@@ -5,8 +5,9 @@ from hashlib import sha256
 
 import numpy as np
 
+from metafs.api import Pairs
 from metafs.errors import MetafsError
-from metafs.results.heldout import AtSize, CohortFigures, Gain, HeldOut, Rival
+from metafs.results.heldout import RIVALS, AtSize, CohortFigures, Gain, HeldOut, RandomGenes, Rival
 from metafs.task.batches import compared
 from metafs.task.intervals import corrected_t
 from metafs.task.measure import Measure
@@ -32,7 +33,7 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
     if target.headline not in own:
         raise MetafsError("No held-out samples can be compared: no batch or cohort holds two outcomes.")
     rivals = {}
-    for name in _in_every([fold.rivals for fold in folds]):
+    for name in sorted(_in_every([fold.rivals for fold in folds]), key=list(RIVALS).index):
         theirs = measured([fold.rivals[name] for fold in folds])
         rivals[name] = Rival(measures=theirs, gains=_gains(own, theirs, target.headline, folds_in_a_repeat(splits)))
     by_size = [
@@ -52,8 +53,19 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
         controls=controls(task, splits),
         compared_within_batches=None if task.batches is None else int(compared(target, task.batches).sum()),
         cohorts=_each_cohort(task, predictions),
+        random_genes=_random_genes(task, folds, rivals["genes_only"].measures if "genes_only" in rivals else own),
         **target.details(predictions),
     )
+
+
+def _random_genes(task: Task, folds: list[FoldResult], panel: Measures) -> RandomGenes | None:
+    if not task.target.random_sets:
+        return None
+    scored = [(Pairs(task.target.y[fold.split.test]), fold.random_scores) for fold in folds]
+    by_fold = [pairs.concordance(scores.T) for pairs, scores in scored if scores is not None and pairs.count]
+    values = np.mean(by_fold, axis=0)
+    share = float(np.mean(values >= panel[task.target.headline].value - 1e-12))
+    return RandomGenes(share=share, values=values.round(4).tolist())
 
 
 def _each_cohort(task: Task, predictions: Predictions) -> dict[str, CohortFigures]:

@@ -1,10 +1,12 @@
 """Nested validation: everything is redone on each outer training fold, then tested on the samples it never saw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from metafs.api import Floats
 from metafs.search.model import Model
+from metafs.search.random_genes import RandomSets
 from metafs.search.recipe import Recipe
 from metafs.search.training import Selection, Training
 from metafs.task.predictions import Answers, Predictions, joined
@@ -20,6 +22,7 @@ class FoldResult:
     answers: Answers
     rivals: dict[str, Answers] = field(default_factory=dict)
     by_size: dict[int, Answers] = field(default_factory=dict)
+    random_scores: Floats | None = None  # (held-out samples, sets of random genes)
 
 
 def validate_fold(
@@ -41,7 +44,17 @@ def validate_fold(
         return FoldResult(split, selection, answers)
     rivals = {name: ask(model) for name, model in training.rivals(selection).items()}
     by_size = {size: ask(model) for size, model in training.other_sizes(selection).items()}
-    return FoldResult(split, selection, answers, rivals, by_size)
+    genes_only, its_selection = training, selection
+    if task.covariates is not None:
+        genes_only = Training(recipe, replace(training.task, covariates=None), split.number)
+        its_selection = genes_only.select(n_jobs=n_jobs, advance=advance)
+        model = genes_only.model(its_selection.places)
+        rivals["genes_only"] = model.predict(held_out.values(model.needs))
+    random_scores = None
+    if task.target.random_sets:
+        sets = RandomSets.of(genes_only, task.target.random_sets, len(its_selection.columns))
+        random_scores = sets.scores(held_out.values(sets.needs))
+    return FoldResult(split, selection, answers, rivals, by_size, random_scores)
 
 
 def pooled(task: Task, splits: list[OuterSplit], answers: list[Answers]) -> Predictions:

@@ -33,11 +33,14 @@ def run(
     """Select a panel from all samples, and judge the same procedure on held-out ones."""
     created, started = datetime.now(UTC), time.perf_counter()
     progress, settings = progress or Progress(), recipe.settings
+    recipe.check_serves(task.target.kind)
     task.target.check_learnable()
     splits = resampling.splits(task, settings.seed)
     if settings.permutations and not splits:
         raise MetafsError("permutations needs validation=nested, as it tests the held-out accuracy.")
     evaluations = budget_of(recipe) * (settings.runs + len(splits) * (1 + settings.permutations))
+    if task.covariates is not None:  # each fold also searches without them
+        evaluations += budget_of(recipe) * len(splits)
     # One BLAS thread keeps sums in one order, and so results equal, at any number of workers.
     with threadpool_limits(limits=1), announcing_compilation(progress) as compiling:
         training = Training(recipe, task)

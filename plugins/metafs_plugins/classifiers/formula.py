@@ -3,6 +3,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from metafs.api import TARGETS, Field, Floats, FormulaClassifier, LargeModel, Samples
+from metafs_plugins.classifiers.cox import Cox
 from metafs_plugins.classifiers.ridge import Ridge
 from metafs_plugins.prefilters._classwise import best_first
 from metafs_plugins.prefilters.contrast import Contrast
@@ -19,6 +20,9 @@ class Formula(FormulaClassifier):
 
     def build(self, classes: int, seed: int) -> Any:
         return Ridge().build(classes, seed)
+
+    def build_for(self, target: str, seed: int) -> Any:
+        return (Cox() if target in Cox.targets else Ridge()).build_for(target, seed)
 
     def teach(self, samples: Samples) -> LargeModel:
         """Ridge regression that expects more of a gene the stronger it is alone, so a lone marker is not drowned."""

@@ -28,7 +28,7 @@ class SmoothFitness(Fitness):
 
     def evaluate(self, candidates: Candidates) -> Floats:
         assert candidates.scores is not None
-        allowance = self.genes_per_class * candidates.scores.shape[2]
+        allowance = self.genes_per_class * max(candidates.scores.shape[2], 2)
         charged = np.maximum(candidates.size, allowance)
         surprise = np.log1p((candidates.rank[0] - candidates.rank) / allowance)
         prior = 1 + self.rank_prior * (candidates.masks * surprise).sum(axis=1) / charged

@@ -31,17 +31,21 @@ class Distilled(Margin):
         teacher, scores = candidates.teacher, candidates.scores
         # Probabilities from many genes are coarse or saturated, and following them loses clear markers.
         if teacher is None or scores is None or candidates.probabilities:
-            return super().quality(candidates)
+            return self._untaught(candidates)
         known = np.isfinite(teacher)
-        shares = 1 / np.bincount(candidates.truth)[candidates.truth] if self.balanced else np.ones(len(teacher))
+        by_class = self.balanced and candidates.pairs is None
+        shares = 1 / np.bincount(candidates.truth)[candidates.truth] if by_class else np.ones(len(teacher))
         weights, target = known * shares[:, None], np.where(known, teacher, 0)
         centre = (weights * target).sum(axis=0) / np.maximum(weights.sum(axis=0), _TINY)
         target -= centre
         spread = (weights * target**2).sum()
         if spread < _TINY:
-            return super().quality(candidates)
+            return self._untaught(candidates)
         own = np.where(np.isfinite(scores), scores, 0) - centre
         shared, power = np.einsum("stc,tc->s", own, weights * target), np.einsum("stc,stc,tc->s", own, own, weights)
         # Scores that are surer than the teacher's are toned down first, or the strongest genes would count as errors.
         slope = (shared / np.maximum(power, _TINY)).clip(0, 1)
         return 1 / (2 - slope * (2 * shared - slope * power) / spread)
+
+    def _untaught(self, candidates: Candidates) -> Floats:
+        return super().quality(candidates) if candidates.pairs is None else candidates.accuracy

@@ -1,12 +1,13 @@
 from typing import ClassVar
 
-from metafs.api import Candidates, Field, Fitness, Floats
+from metafs.api import TARGETS, Candidates, Field, Fitness, Floats
 
 
 class Penalized(Fitness):
     """accuracy / (1 + penalty x genes) (Yu et al. 2009)."""
 
     name: ClassVar[str] = "penalized"
+    targets: ClassVar[tuple[str, ...]] = TARGETS
 
     penalty: float = Field(0.005, ge=0, description="the price of a gene")
 

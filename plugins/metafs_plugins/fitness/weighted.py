@@ -1,12 +1,13 @@
 from typing import ClassVar
 
-from metafs.api import Candidates, Field, Fitness, Floats
+from metafs.api import TARGETS, Candidates, Field, Fitness, Floats
 
 
 class Weighted(Fitness):
     """One minus a weighted mean of the error and the share of genes used."""
 
     name: ClassVar[str] = "weighted"
+    targets: ClassVar[tuple[str, ...]] = TARGETS
 
     error_weight: float = Field(0.99, ge=0, le=1, description="weight of the error; the share of genes has the rest")
 

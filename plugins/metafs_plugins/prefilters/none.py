@@ -2,13 +2,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from metafs.api import Field, Floats, Ints, Prefilter
+from metafs.api import TARGETS, Field, Floats, Ints, Prefilter
 
 
 class NoPrefilter(Prefilter):
     """Passes every gene on, unranked."""
 
     name: ClassVar[str] = "none"
+    targets: ClassVar[tuple[str, ...]] = TARGETS
 
     # Accepted so that one `prefilter.keep` can serve a sweep over prefilters.
     keep: int | None = Field(None, ge=1, description="has no effect, as no gene ranks above another")
