@@ -23,7 +23,8 @@ def compared(target: Target, batches: Ints) -> Bools:
 def can_compare_within(target: Target, batches: Ints) -> bool:
     """Most samples must be compared, and every class must be linked to the others through shared batches."""
     held = sizes_by_batch(target.strata, batches) > 0
-    linked = connected_components(held.T.astype(int) @ held, directed=False)[0] == 1
+    # One score orders the samples of a batch, whatever range of outcomes the batch covers.
+    linked = target.outputs == 1 or connected_components(held.T.astype(int) @ held, directed=False)[0] == 1
     return bool(linked and compared(target, batches).mean() > 0.5)
 
 

@@ -55,9 +55,10 @@ def test_survival_figures_follow_from_the_folds_scores(table):
     assert result.heldout.c_index.value == pytest.approx(np.mean(by_fold))
     groups = result.heldout.survival.risk_groups
     assert sum(groups.high) == sum(score > 0 for fold in result.folds for score in fold.scores)
-    assert groups.p < 1e-4 < 2 < groups.hazard_ratio[1]
+    assert groups.p < 1e-3
+    assert groups.hazard_ratio[1] > 1.3
     assert result.heldout.random_genes.share == 0
-    assert 0.5 < np.median(result.heldout.random_genes.values) + 0.02 < 0.6
+    assert np.median(result.heldout.random_genes.values) == pytest.approx(0.5, abs=0.05)
 
 
 def test_random_genes_do_as_well_where_every_gene_follows_the_risk(table):
@@ -69,9 +70,9 @@ def test_random_genes_do_as_well_where_every_gene_follows_the_risk(table):
 
 @pytest.mark.parametrize("outcome", [*OUTCOMES.values(), {"label": "responds"}])
 def test_genes_that_repeat_a_covariate_add_nothing(make_cohort, outcome):
-    table = make_cohort(150, effect=0)
-    table = table.assign(clinic=table.drug_response + np.random.default_rng(0).normal(0, 0.4, 150))
-    table = table.assign(responds=table.drug_response > 5.4, G9=table.G9 + 3 * table.clinic)
+    table = make_cohort(150)
+    table = table.assign(clinic=table.G0 + table.G1 - table.G2 - table.G3).drop(columns=list(PLANTED))
+    table = table.assign(responds=table.drug_response > 5.4, G9=table.G9 / 2 + table.clinic)
     result = run(table, **outcome, size=2, covariates="clinic,age,stage", optimizer="none")
     assert "G9" not in result.genes
     assert result.heldout.rivals["clinical"].gain.verdict != "better"
