@@ -17,6 +17,8 @@ from metafs.data.batches import names_batch
 _AMBIGUOUS = vocabulary.CODE_OR_GENE | vocabulary.MEASURE_OR_GENE
 _STARTS_AS_A_WORD = re.compile(r"[A-Za-z][a-z]{2}")
 _SYMBOL_WITH_A_NUMBER = re.compile(r"[A-Z][A-Z-]*\d[\w.-]*|\d[\w.-]*")
+_UNIT_WORD = "(?:counts?|reads|ct|cq|npx|tpm|fpkm|expr|expression|level|intensity)"
+_UNIT = re.compile(rf"^{_UNIT_WORD}[-_. ]|[-_. ]{_UNIT_WORD}$", re.IGNORECASE)
 _GENES_IN_A_ROW = 6  # this many end the block of clinical columns at either side of a table
 
 
@@ -28,7 +30,7 @@ def find_clinical(
     `values` is (samples, variables). `is_gene` are the variables that the user or a panel says are genes.
     Where the names are `headed_as_genes`, an odd name alone makes no annotation.
     """
-    known_fields, is_field = is_field, is_field.copy()
+    given_names, names, is_field = names, _without_unit(names), is_field.copy()
     ambiguous = []
     among_phrases = sum(" " in name for name in names) > max(len(names) / 3, 30)
     for index in np.flatnonzero(~is_field).tolist():
@@ -40,12 +42,21 @@ def find_clinical(
             is_field[index] = True
     if is_field.all():
         return is_field, []
+    known_fields = is_field.copy()
     table = _Variables(names, values, is_field, is_gene, headed_as_genes)
     for index in ambiguous:
         is_field[index] = table.is_clinical_namesake(index, ambiguous)
     forwards = range(len(names))
     passed = {*table.mark_end(forwards, known_fields), *table.mark_end(forwards[::-1], known_fields)}
-    return is_field, [names[index] for index in sorted(passed) if table.is_doubtful(index)]
+    return is_field, [given_names[index] for index in sorted(passed) if table.is_doubtful(index)]
+
+
+def _without_unit(names: list[str]) -> list[str]:
+    """TP53 for TP53_count or Ct TP53, where most names carry that word."""
+    some = names[:: len(names) // 100 + 1]
+    if 2 * sum(bool(_UNIT.search(name)) for name in some) <= len(some):
+        return names
+    return [_UNIT.sub("", name) for name in names]
 
 
 class _Variables:
@@ -66,6 +77,7 @@ class _Variables:
         self._are_fractional = rarely_whole and _has_fractions(self._bulk)
         some_names = [names[index] for index in self._some]
         self._are_symbols = np.mean([bool(_STARTS_AS_A_WORD.match(name)) for name in some_names]) < 0.4
+        self._are_capitals = not any(map(_STARTS_AS_A_WORD.match, some_names[inner]))
         self._are_accessions = len(some_names[inner]) > 5 and all(map(vocabulary.is_gene_id, some_names[inner]))
         runs = [len(list(run)) for worded, run in groupby(some_names, vocabulary.reads_as_heading) if not worded]
         self._are_not_headings = max(runs, default=0) >= max(_GENES_IN_A_ROW, len(some_names) / 4)
@@ -91,21 +103,26 @@ class _Variables:
     def mark_end(self, order: range, known_fields: Bools) -> list[int]:
         """Marks the annotations from one end of the table up to where the genes begin. Returns the others it met."""
         passed: list[int] = []
-        fenced_off: list[int] = []  # those that text or a named column separates from the genes
+        fenced_off: list[int] = []  # those that an evident annotation separates from the genes
         run = 0
         for index in order:
-            if known_fields[index]:
+            is_evident = known_fields[index] or self._is_named_otherwise(index)
+            if is_evident:
                 fenced_off = passed.copy()
-            if self._is_field[index] or self._is_unlike_genes(index):
+            if is_evident or self._is_field[index] or self._has_other_values(index):
                 self._is_field[index], run = True, 0
                 continue
             passed.append(index)
             run += 1
             if run == _GENES_IN_A_ROW:
                 break
-        if run == _GENES_IN_A_ROW and len(self._some) > 5 * len(fenced_off):
-            for index in fenced_off:
-                self._is_field[index] = index not in self._is_gene and not re.search(r"\d", self._names[index])
+        if run < _GENES_IN_A_ROW or len(self._some) <= 5 * len(fenced_off) or self._headed_as_genes:
+            return passed
+        words = [index for index in passed if self._is_word_among_symbols(index)]
+        if len(words) > 1 and self._are_capitals:  # one may be an oddly spelled gene, but not several
+            fenced_off = max(fenced_off, passed[: passed.index(words[-1]) + 1], key=len)
+        for index in fenced_off:
+            self._is_field[index] = index not in self._is_gene and not re.search(r"\d", self._names[index])
         return passed
 
     def is_doubtful(self, index: int) -> bool:
@@ -113,12 +130,9 @@ class _Variables:
             return False
         return self._is_word_among_symbols(index) or self._is_between_fields(index)
 
-    def _is_unlike_genes(self, index: int) -> bool:
-        return index not in self._is_gene and (self._is_named_otherwise(index) or self._has_other_values(index))
-
     def _is_named_otherwise(self, index: int) -> bool:
         name = self._names[index]
-        if self._headed_as_genes:
+        if self._headed_as_genes or index in self._is_gene:
             return False
         if self._are_accessions and vocabulary.is_plain_word(name):
             return True
@@ -126,7 +140,7 @@ class _Variables:
 
     def _has_other_values(self, index: int) -> bool:
         column = self._values[:, index]
-        if len(column) < 6:
+        if len(column) < 6 or index in self._is_gene:
             return False
         if _counts_rows(column):
             return True

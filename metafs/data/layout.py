@@ -77,8 +77,10 @@ def genes_in_rows(grid: Grid, options: Options, is_text: Bools) -> Study:
     if set_aside := [header[index] for index in others if header[index] and not quantity]:
         notes.append(f"Columns that are not samples: {listing(dict.fromkeys(set_aside))}.")
     names = [""] * len(grid.values) if identifier is None else grid.column(identifier)
-    if identifier and aside[0]:
-        names = [name or first for name, first in zip(names, grid.column(0), strict=True)]
+    # cBioPortal gives some genes an Entrez number and no symbol.
+    spares = [index for index in others if index == 0 or vocabulary.names_genes(header[index])]
+    if spares and "" in names:
+        names = [name or spare for name, spare in zip(names, grid.column(spares[0]), strict=True)]
     columns = np.array(list(samples), dtype=np.intp)
     is_text_row = grid.word_rows(columns)
     headed_as_genes = identifier is not None and vocabulary.names_genes(header[identifier]) and not is_text_row.any()

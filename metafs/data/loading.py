@@ -83,7 +83,7 @@ def _load(given: Any, options: Options, labelled: bool, title: str | None = None
     samples = source.classes_beside if options.samples is None else options.samples
     sheet = None if samples is None else read_sheet(samples)
     if sheet:
-        options.expected_samples = frozenset(sheet.keys)
+        options.expected_samples = frozenset(sheet.identifiers)
     with about(source.title):
         study = source.read(options)
         listed = join(study, sheet) if sheet else [True] * len(study.X)

@@ -68,6 +68,9 @@ def read_long(grid: Grid, columns: LongColumns, options: Options) -> Study:
     check_shape(len(samples), len(genes))
     study = Study(np.full((len(samples), len(genes)), np.nan), genes, samples)
     study.notes.append(f"Each row gives the '{value_heading}' of one '{gene_heading}' in one '{sample_heading}'.")
+    for column, heading in enumerate(grid.header):
+        if column != columns.gene and (heading.lower() == "assay" or vocabulary.is_symbol(heading)):
+            study.symbols = grid.texts(rows[np.unique(gene_of, return_index=True)[1]], column)
     study.in_cycles = bool(_CYCLES.fullmatch(value_heading))
     wells = pd.Series(grid.values[rows, columns.value], index=sample_of * len(genes) + gene_of)
     if wells.index.has_duplicates:

@@ -6,8 +6,9 @@ from metafs.api import Bools
 from metafs.data import quantities, vocabulary
 from metafs.data.controls import holds_code_classes
 from metafs.data.grid import Grid, Indices
-from metafs.data.names import folded, sample_key
+from metafs.data.names import folded
 from metafs.data.options import Options
+from metafs.data.sheet_match import share_listed
 
 _MORE_THAN_ANY_COHORT = 5000
 
@@ -25,7 +26,7 @@ def has_genes_in_rows(grid: Grid, is_text: Bools, options: Options) -> bool:
         if across != down:
             return down > across
     if options.expected_samples:
-        across_share, *down_shares = (_share_listed(names, options) for names in [header[1:], *sides])
+        across_share, *down_shares = (share_listed(names, options.expected_samples) for names in [header[1:], *sides])
         if abs(across_share - max(down_shares)) > 0.3:
             return across_share > max(down_shares)
     if options.label is not None:
@@ -39,7 +40,8 @@ def has_genes_in_rows(grid: Grid, is_text: Bools, options: Options) -> bool:
         return True
     if gene_heading and (is_text[0] or not np.any(grid.values[:, 0] % 1 > 0)):
         return True
-    if any(map(holds_code_classes, sides)) or quantities.from_headings(dict(enumerate(header[:_MORE_THAN_ANY_COHORT]))):
+    numeric = {index: name for index, name in enumerate(header[:_MORE_THAN_ANY_COHORT]) if not is_text[index]}
+    if any(map(holds_code_classes, sides)) or quantities.from_headings(numeric):
         return True
     if likeness := round(vocabulary.gene_likeness(first) - vocabulary.gene_likeness(header)):
         return likeness > 0
@@ -60,8 +62,3 @@ def has_genes_in_rows(grid: Grid, is_text: Bools, options: Options) -> bool:
 def _has_row_of_classes(grid: Grid, columns: Indices) -> bool:
     rows = np.flatnonzero(grid.word_rows(columns))[:20].tolist()
     return any(2 <= len(set(grid.texts(row, columns))) <= len(columns) / 2 for row in rows)
-
-
-def _share_listed(names: list[str], options: Options) -> float:
-    some = names[:: len(names) // 2000 + 1]
-    return sum(sample_key(name) in options.expected_samples for name in some) / max(len(some), 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from metafs.data import vocabulary
 from metafs.data.cells import is_absent
 from metafs.data.messages import listing
-from metafs.data.names import folded, sample_key
+from metafs.data.names import folded
 from metafs.data.sheet_match import Columns, best_match, is_sample_heading
 from metafs.data.study import Study, numbered
 from metafs.errors import MetafsError
@@ -19,10 +19,10 @@ class Sheet:
     columns: Columns
 
     @property
-    def keys(self) -> set[str]:
+    def identifiers(self) -> set[str]:
         """Everything in it that might identify a sample."""
         varied = (cells for cells in self.columns.values() if 2 * len(set(cells)) > len(cells))
-        return {sample_key(cell) for cells in varied for cell in cells} - {""}
+        return {cell for cells in varied for cell in cells} - {""}
 
 
 def join(study: Study, sheet: Sheet) -> list[bool]:

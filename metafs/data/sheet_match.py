@@ -1,7 +1,8 @@
 """Finds the column of a sample sheet that names a matrix's samples, however the tools have rewritten the names."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from os.path import commonprefix
 from typing import NamedTuple
 
 from metafs.data import vocabulary
@@ -51,6 +52,16 @@ def best_match(study: Study, columns: Columns) -> Match | None:
     return best if best and len(best.found) > 2 * len(whole.found if whole else []) else whole
 
 
+def share_listed(names: list[str], identifiers: Collection[str]) -> float:
+    """How many of `names`, from 0 to 1, are among a sheet's identifiers or hold one."""
+    some = names[:: len(names) // 500 + 1]
+    keys = set(map(sample_key, identifiers))
+    parts = _parts_among(some, [name for name in identifiers if not name.isdigit()])
+    return sum(sample_key(name) in keys or bool(part) for name, part in zip(some, parts, strict=True)) / max(
+        len(some), 1
+    )
+
+
 def is_sample_heading(name: str) -> bool:
     return vocabulary.is_sample_id(name) and not vocabulary.is_row_number(name)
 
@@ -75,11 +86,11 @@ def _are_numbers(cells: list[str]) -> bool:
 
 def _whole_matches(study: Study, columns: Columns) -> Iterator[tuple[_Merit, Match]]:
     """Of the samples' names, or of a column of the matrix's own such as the patient, with each column of the sheet."""
-    own = {None: study.samples or numbered("sample", len(study.X)), **_identifying(study.fields)}
+    own = [(None, study.samples or numbered("sample", len(study.X))), *_identifying(study.fields).items()]
     spellings: tuple[Callable[[str], str], ...] = (str, sample_key)
     for spell in spellings:
         spelled = {name: list(map(spell, cells)) for name, cells in _identifying(columns).items()}
-        for own_name, own_cells in own.items():
+        for own_name, own_cells in own:
             sample_keys = list(map(spell, own_cells))
             if len(set(sample_keys)) < len(set(own_cells)):
                 continue  # the loose spelling would confuse two samples
@@ -101,9 +112,13 @@ def _partial_matches(samples: list[str], columns: Columns) -> Iterator[Match]:
     for name, cells in columns.items():
         if any(barcodes) and any(map(tcga_barcode, cells)):
             yield _barcode_match(name, barcodes, list(map(tcga_barcode, cells)))
-        elif not _are_numbers(cells) and not _are_numbers(samples):
-            remark = ", by the part of the names that both files have"
-            yield Match(name, _parts_among(samples, cells), list(map(_as_words, cells)), remark)
+            continue
+        remark = ", by the part of the names that both files have"
+        inside_samples = _parts_among(samples, cells)
+        # A number inside a name is as likely a lane or a replicate, unless it tells all the samples apart.
+        if not _are_numbers(cells) or (is_sample_heading(name) and len(set(inside_samples)) == len(samples)):
+            yield Match(name, inside_samples, list(map(_as_words, cells)), remark)
+        if not _are_numbers(samples):
             yield Match(name, list(map(_as_words, samples)), _parts_among(cells, samples), remark)
 
 
@@ -124,10 +139,15 @@ def _as_words(name: str) -> str:
 
 def _parts_among(long_names: list[str], short_names: list[str]) -> list[str]:
     """The one short name that each long name holds as whole words, as star/K01_Aligned.bam holds K01; else ""."""
-    known = {words for words in map(_as_words, short_names) if not words.isdigit()}
+    known = set(map(_as_words, short_names))
+    if not _are_numbers(short_names):
+        known = {words for words in known if not words.isdigit()}
+    # STAR adds its ending with no separator, as in K01Aligned.out.bam.
+    shared_end = commonprefix([name[::-1] for name in long_names])[::-1]  # noqa: RUF071 (these are not paths)
+    glued = re.search(r"[A-Z][a-z]{3}.*", shared_end)
     parts = []
     for name in long_names:
-        words = _as_words(name).split()[-_MOST_WORDS:]
+        words = _as_words(name.removesuffix(glued[0]) if glued else name).split()[-_MOST_WORDS:]
         runs = {" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
         longest = max(runs & known, key=len, default="")
         is_clear = all(f" {other} " in f" {longest} " for other in runs & known)

@@ -59,10 +59,12 @@ _GENE = _words(
 )
 _ABOUT_GENE = _words(
     """description desc title definition chr chrom chromosome start end stop strand length width biotype gc locus
-    cytoband position gweight basemean logfc log2fc aveexpr padj fdr log2 fold change lfc lfcse se stat
+    cytoband position gweight basemean logfc log2fc aveexpr padj fdr log2 fold change lfc lfcse se stat base annotation
     mean average avg median min max sd stdev total sum"""
 )
-_NOT_A_SAMPLE = re.compile(r"detection|p[-_. ]?val|(?:^|[-_. ])calls?(?:$|[-_. ])|nbeads|bead_std", re.IGNORECASE)
+_NOT_A_SAMPLE = re.compile(
+    r"detection|p[-_. ]?val|(?:^|[-_. ])calls?(?:$|[-_. ])|nbeads|bead_std|threshold|\bflag\b", re.IGNORECASE
+)
 _SUMMARY = re.compile(
     r"mean|average|median|SD|st\.? ?dev|(?:grand )?totals?|sum|units?"
     r"|uniprot(?: id)?|olink ?id|(?:plate |max )?lod|[lu]loq|missing data freq\.?|normali[sz]ation",  # Olink
@@ -72,7 +74,8 @@ _UNIPROT = re.compile(r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}
 _HEADING = re.compile(
     r"""
     ^_ | \S\s+\S | [A-Za-z][(\[]                           # _age, CRP level, CRP(mg/L)
-    | ^[a-z]{4,}$ | [A-Za-z][a-z]{2}[A-Z][a-z]{2}            # albumin, StromalScore
+    | ^[a-z]{4,}$ | ^[A-Z][a-z]{8,}$                         # albumin, Creatinine
+    | [A-Za-z][a-z]{2}[A-Z][a-z]{2}                          # StromalScore
     | ^(?:[A-Za-z][a-z]{2,}|[A-Z]{5,})[_./].*[A-Za-z]{2}     # venetoclax_ic50, VENETOCLAX_AUC
     | [_./](?:[A-Za-z][a-z]{2,}|[A-Z]{5,})(?![A-Za-z\d])     # TP53_mutation
     """,

@@ -82,7 +82,14 @@ def test_a_cases_rows_need_agree_only_on_what_is_used(genes, y, check):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["star/{}_Aligned.sortedByCoord.out.bam", "out/{}/Aligned.bam", "{}_L001_R1", r"D:\runs\2021_{}.raw", "{}_count"],
+    [
+        "star/{}_Aligned.sortedByCoord.out.bam",
+        "out/{}/Aligned.bam",
+        "{}Aligned.out.bam",
+        "{}_L001_R1",
+        r"D:\runs\2021_{}.raw",
+        "{}_count",
+    ],
 )
 def test_names_inside_file_names(pattern, genes, sheet, write, check):
     matrix = genes.rename(index=pattern.format).T.rename_axis("Geneid")
@@ -212,7 +219,7 @@ def test_a_pcr_instruments_results(cycles, sheet, write):
     wells = wells.astype(object).assign(Task="UNKNOWN", **{"Ct Mean": 1.0})
     wells.loc[[0, 240, 1], "CT"] = "Undetermined"
     text = "* Block Type = 384-Well Block\n* Chemistry = TAQMAN\n\n[Results]\n" + tsv(wells, index_label="Well")
-    data = load(write(text + "480\t\t\tUndetermined\t\t\n"), samples=sheet)
+    data = load(write(text + "480\t\t\tUndetermined\t\t\n\nAnalysis Type\tSingleplex\n"), samples=sheet)
     cycles.iloc[0, :2] = 40, cycles.iloc[0, 1] + 0.25
     np.testing.assert_allclose(data.X, cycles)
     assert data.scale == "ct"
@@ -316,3 +323,34 @@ def test_a_panels_genes_orient_a_file_in_another_spelling(genes, write):
     one_sample = genes.iloc[:1, :3].set_axis(["HLA.A", "hla.b", "X1007_s_at"], axis=1)
     for frame in (one_sample, one_sample.T):
         assert load_cohort(write(frame), genes=["HLA-A", "HLA-B", "1007_s_at"]).X.shape == (1, 3)
+
+
+def test_numbers_inside_file_names_join_only_if_they_tell_samples_apart(genes, y, check):
+    sheet = pd.DataFrame({"sample": range(1, 13), "kind": y}).iloc[::-1]
+    check(load(genes.set_axis([f"{i + 1}_L001.bam" for i in range(12)]), samples=sheet), samples=False)
+    with pytest.raises(MetafsError, match="sample identifiers"):
+        load(genes.set_axis([f"{name}_{i // 2 + 1}" for i, name in enumerate(y)]), samples=sheet)
+
+
+def test_file_names_in_the_header_show_the_orientation(genes, sheet, write, check):
+    matrix = genes.rename(index=r"D:\runs\{}.raw".format).T.rename_axis("Protein.Group")
+    matrix.insert(0, "First.Protein.Remark", "reviewed")
+    check(load(write(matrix), samples=sheet), samples=False)
+
+
+@pytest.mark.parametrize("pattern", ["{}_count", "{}_Ct", "Intensity {}"])
+def test_genes_that_all_carry_their_unit(pattern, table, write, check):
+    table = table.rename(columns={"G0": "GAPDH"}).rename(columns=pattern.format)
+    check(load(write(table.rename(columns={pattern.format("class"): "arm"}))), names=False)
+
+
+def test_a_gene_with_no_symbol_is_named_by_its_number(genes, write):
+    matrix = genes.rename(columns={"G1": ""}).T.rename_axis("Hugo_Symbol")
+    matrix.insert(0, "Entrez_Gene_Id", range(70, 130, 3))
+    assert load_cohort(write(matrix)).genes[:2].tolist() == ["G0", "73"]
+
+
+def test_an_assay_on_two_olink_panels(genes):
+    rows = genes.stack().rename_axis(["SampleID", "OlinkID"]).rename("NPX").reset_index()
+    data = load_cohort(rows.assign(Assay=rows["OlinkID"].replace({"G0": "IL6", "G1": "IL6"})))
+    assert data.genes[:2].tolist() == ["G0", "G1"] and data.symbols[:2].tolist() == ["IL6", "IL6"]

@@ -257,3 +257,10 @@ def test_numbers_that_the_label_separates_from_the_genes(table, check):
 def test_a_plain_word_beside_accessions(table):
     table.columns = ["class", *(f"ENSG{i:011}" for i in range(19)), "CA125"]
     assert "CA125" in load(table).annotations
+
+
+@pytest.mark.parametrize("names", [("Albumin", "CRP", "Sodium"), ("CRP", "age"), ("Creatinine",)])
+def test_a_block_of_measurements_before_the_genes(names, table, check):
+    for place, name in enumerate(names, 1):
+        table.insert(place, name, table[f"G{place}"].to_numpy()[::-1])
+    check(load(table))

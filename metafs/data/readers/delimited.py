@@ -24,6 +24,7 @@ from metafs.wording import count
 _HIDDEN = "\x1f"  # stands for a separator inside quotes while a line is split
 _FILLED = re.compile(r'[^\s,;"]')
 _BLOCK_CHARACTERS = 2**18
+_LONGEST_FOOTER = 30
 
 
 class Table:
@@ -40,7 +41,10 @@ class Table:
         self.notes: list[str] = []
         self._quote = quote
         self._rows = self._unquoted(chain(head, lines))
-        self.header = list(self._find_header(len(head)) if header is None else header)
+        if header is None:
+            header = self._find_header(len(head))
+            self._rows = self._without_footer(self._rows, len(header))
+        self.header = list(header)
 
     def text_rows(self, pad: bool = False) -> Iterator[list[str]]:
         for number, line in self._rows:
@@ -115,6 +119,22 @@ class Table:
                     raise MetafsError(f"line {number} opens a quote that is never closed.") from None
                 line = separator.join(cell.replace(separator, _HIDDEN) for cell in cells) + rest
             yield number, line
+
+    def _without_footer(self, rows: Lines, width: int) -> Lines:
+        """A footer is a few short lines that end the file, below a blank one."""
+        held: list[tuple[int, str]] = []
+        previous = None
+        for number, line in rows:
+            may_be_footer = held or (previous is not None and number > previous + 1)
+            previous = number
+            if may_be_footer and len(held) < _LONGEST_FOOTER and 2 * (line.count(self.separator) + 1) < width:
+                held.append((number, line))
+                continue
+            yield from held
+            held = []
+            yield number, line
+        if held:
+            self.notes.append(f"Skipped {count(len(held), 'line')} below the table.")
 
     def _find_header(self, looked_at: int) -> list[str]:
         head = list(islice(self._rows, looked_at))
