@@ -67,4 +67,4 @@ def test_the_first_papers_scaling_gives_its_figure_for_the_top_100():
         preprocess={"samples": "standard", "genes": "standard"},
         cv="loo",
     )
-    assert round(100 * selection.search.accuracy, 1) == 87.1
+    assert round(100 * selection.accuracy, 1) == 87.1

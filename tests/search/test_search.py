@@ -119,7 +119,7 @@ def test_the_panel_is_the_subset_that_was_scored(name):
     predicted = cross_val_predict(
         training.model(selection.places).estimator(), values, y, cv=[folds.split(i) for i in range(10)]
     )
-    assert selection.search.accuracy == pytest.approx(np.mean(predicted == y))
+    assert selection.accuracy == pytest.approx(np.mean(predicted == y))
     assert selection.search.fitness == pytest.approx(np.mean(predicted == y) / (1 + 0.005 * len(selection.columns)))
 
 
