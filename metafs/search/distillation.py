@@ -11,13 +11,13 @@ from metafs.search.formula import Formula, floor_shares
 from metafs.search.lesson import Lesson, Platforms
 from metafs.search.model import Model
 from metafs.search.rehearsal import InnerFold
-from metafs.search.size import fewest_genes_near
 from metafs.search.steps import FittedPreprocess
 from metafs.search.values import TrainingValues
 from metafs.task.covariates import Filling
 from metafs.task.link import Link
 from metafs.task.predictions import Answers
 
+_NEAR = 0.005  # half a point of accuracy
 _MOST_REHEARSED_CANDIDATES = 500
 _MOST_ONE_SIDED, _WORTH_A_COUNTERWEIGHT = 100, 1.5
 # A platform's offsets are taken to be at most this many times the typical gene's variance within the training data,
@@ -73,12 +73,13 @@ class Distillation:
 
     def size(self, most: int) -> int:
         """The fewest genes that come near the large model out of fold."""
-        fewest = min(max(len(self.values.required), 1 if self._platforms is None else 2), most)
         if not self._tests_every_stratum:
             return most
-        response = self.task.take(self._held_out).target.unexplained(self.values.covariates[self._held_out])
-        weights = self.task.take(self._held_out).target.weights
-        return fewest_genes_near(self._large_scores, self._scores, response, weights, fewest, most)
+        target, covariates = self.task.take(self._held_out).target, self.values.covariates[self._held_out]
+        size = max(len(self.values.required), 1 if self._platforms is None else 2)
+        while size < most and target.shortfall(self._scores(size), self._large_scores, covariates) > _NEAR:
+            size += 1 + size // 6
+        return min(size, most)
 
     def evaluate(self, masks: Bools) -> Outcome:
         explained = self._student.explained(masks)

@@ -18,6 +18,7 @@ from metafs.task.predictions import Answers
 
 # Where training met no floor, it lies this far (log2) below the faintest value that training did meet.
 _BELOW_ALL = 4.0
+_NO_OVERFLOW = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Formula(Model):
         detected = np.isfinite(logs)
         with np.errstate(invalid="ignore"):  # a sample with no detected gene has no level, so all of it is missing
             logs -= np.sum(logs - self.typical, axis=1, where=detected, keepdims=True) / detected.sum(1, keepdims=True)
-        floor = np.exp2(np.where(np.isnan(logs), self.typical, logs)) @ self.floor_shares
+        floor = np.exp2(np.where(np.isnan(logs), self.typical, logs).clip(max=_NO_OVERFLOW)) @ self.floor_shares
         return np.maximum(logs, np.log2(floor)[:, None])
 
     def gene_scores(self, levels: Floats) -> Floats:

@@ -109,12 +109,29 @@ def with_class_codes(estimator: Any, classes: NDArray[Any]) -> Any:
     from sklearn.base import clone
 
     code_of = {label: code for code, label in enumerate(classes.tolist())}
-    recoded = {
-        key: {code_of[label]: weight for label, weight in weights.items() if label in code_of}
-        for key, weights in estimator.get_params().items()
-        if key.endswith("class_weight") and isinstance(weights, dict)
-    }
+    parameters = estimator.get_params()
+    recoded = {}
+    for key, weights in parameters.items():
+        if not (key.endswith("class_weight") and isinstance(weights, dict)):
+            continue
+        holders = [estimator, *(value for name, value in parameters.items() if key.startswith(f"{name}__"))]
+        if any(map(_relabels, holders)):
+            continue
+        strays = [label for label in weights if label not in code_of]
+        # As in scikit-learn, a weight for a class that these samples lack is fine while no class goes without one.
+        if strays and not all(label in weights for label in code_of):
+            raise MetafsError(f"{key} has a weight for {strays[0]!r}, but the classes are {list(code_of)}.")
+        recoded[key] = {code_of[label]: weight for label, weight in weights.items() if label in code_of}
     return clone(estimator).set_params(**recoded) if recoded else estimator
+
+
+def _relabels(estimator: Any) -> bool:
+    """Whether it fits the estimators within it on codes of its own, by which their weights are then keyed."""
+    from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
+    from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier
+
+    splitting = OneVsRestClassifier | OneVsOneClassifier | OutputCodeClassifier
+    return isinstance(estimator, splitting | BaggingClassifier | StackingClassifier | VotingClassifier)
 
 
 def _check_subsets(X: Floats, y: NDArray[Any], masks: NDArray[Any]) -> None:

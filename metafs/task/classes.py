@@ -17,6 +17,7 @@ from metafs.task.keys import TaskKeys
 from metafs.task.measure import Measure
 from metafs.task.predictions import Answers, Predictions
 from metafs.task.reliability import calibration
+from metafs.task.shortfall import beyond, class_shortfall
 from metafs.task.target import Target, stored_score
 
 # Words for the class that the other is compared with, by how surely they say so.
@@ -119,6 +120,9 @@ class Classes(Target):
 
     def agreement(self, scores: Floats) -> float:
         return float(np.mean(np.where(self.sizes > 0, scores, -np.inf).argmax(axis=1) == self.y))
+
+    def shortfall(self, scores: Floats, large: Floats, covariates: Floats) -> float:
+        return class_shortfall(beyond(scores, covariates), beyond(large, covariates), self.y)
 
     def check_learnable(self) -> None:
         if np.count_nonzero(self.sizes) < 2:

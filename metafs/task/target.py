@@ -14,6 +14,7 @@ from metafs.task.keys import TaskKeys
 from metafs.task.link import Link
 from metafs.task.measure import Measure
 from metafs.task.predictions import Answers, Predictions
+from metafs.task.shortfall import beyond, concordance_shortfall
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +118,11 @@ class Target(ABC):
     def agreement(self, scores: Floats) -> float:
         """The share of samples that these (samples, outputs) scores call rightly, or of pairs that they order so."""
         return float(Pairs(self.y).concordance(scores.T)[0])
+
+    def shortfall(self, scores: Floats, large: Floats, covariates: Floats) -> float:
+        """How much of `agreement` a panel's out-of-fold gene scores lose against a large model's."""
+        scores, large = (beyond(values, covariates)[:, 0] for values in (scores, large))
+        return concordance_shortfall(scores, large, self.unexplained(covariates)[:, 0])
 
     def why_untestable(self) -> str | None:
         """What these samples lack to be a fold that the headline measure is taken in."""

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from metafs.api import Classifier, Floats, Folds
+from metafs.api import Classifier, Floats, Folds, FormulaClassifier
 from metafs.errors import MetafsError, PluginError
 from metafs.search.contracts import call
+from metafs.search.recipe import Recipe
 from metafs.search.reference import ReferenceScorer, fit_predict, gives_probabilities
 from metafs.search.scoring import SubsetScorer
+from metafs.search.training import Training
+from metafs.task.task import Task
 from metafs.testing.support import planted, require
 
 _SCORE_TOLERANCE = 1e-2  # scikit-learn's own solvers stop at about 1e-3
@@ -60,6 +63,19 @@ def agrees_with_its_scorer(classifier: Classifier) -> None:
         _compare(_estimator(classifier, classes, 28), classes)
 
 
+def teaches_a_formula(classifier: Classifier) -> None:
+    """Only for a `FormulaClassifier`."""
+    if not isinstance(classifier, FormulaClassifier):
+        return
+    for classes in 2, 3:
+        X, y = planted(classes, 90)
+        task = Task.from_arrays(X, y)
+        training = Training(Recipe.from_config({"classifier": classifier}), task.take(np.arange(60)))
+        formula = training.model(training.select().places)
+        calls = formula.predict(X[60:, formula.needs]).calls
+        require(np.mean(calls == y[60:]) >= 0.8, classifier, f"teaches a formula that fails on {classes} clear classes")
+
+
 def check_scorer(estimator: Any) -> None:
     """An installed scorer takes this estimator, and predicts what scikit-learn does."""
     accepted = [_compare(estimator, classes) for classes in (2, 3)]
@@ -96,4 +112,10 @@ def _reseeded(estimator: Any) -> Any:
     return clone(estimator).set_params(**seeds)
 
 
-CHECKS = (learns_clear_classes, adapts_to_few_samples, repeats_its_predictions, agrees_with_its_scorer)
+CHECKS = (
+    learns_clear_classes,
+    adapts_to_few_samples,
+    repeats_its_predictions,
+    agrees_with_its_scorer,
+    teaches_a_formula,
+)

@@ -16,7 +16,7 @@ def _closeness(masks: Bools) -> Floats:
 
 
 def _proposals(
-    optimizer: Optimizer, rank: Floats, cap: int, objective: Callable[[Bools], Floats] = _closeness
+    optimizer: Optimizer, rank: Floats, cap: int, objective: Callable[[Bools], Floats] = _closeness, **limits: int
 ) -> Bools:
     asked = []
 
@@ -26,7 +26,7 @@ def _proposals(
         fitness = np.where(size > 0, objective(masks), 0.0)
         return Outcome(masks, fitness, 1 - fitness, size)
 
-    space = SearchSpace(rank, cap, _BUDGET if optimizer.searches else 1, 2, np.random.default_rng(0))
+    space = SearchSpace(rank, cap, _BUDGET if optimizer.searches else 1, 2, np.random.default_rng(0), **limits)
     search(optimizer, space, evaluate, lambda _: None)
     return np.concatenate(asked)
 
@@ -41,6 +41,13 @@ def searches_any_space(optimizer: Optimizer) -> None:
         # The loop itself fills in the last subset if all others were empty.
         proposed = _proposals(optimizer, rank, cap)[: _BUDGET - 1]
         require(proposed.any(), optimizer, f"proposed only empty subsets of {len(rank)} gene(s)")
+
+
+def takes_a_fixed_size_and_required_genes(optimizer: Optimizer) -> None:
+    """metafs changes the subsets to fit, so it may be told of others than it proposed, or always of the same one."""
+    for genes, size, required in (40, 6, 0), (40, 6, 2), (40, 3, 3), (5, 5, 1):
+        _proposals(optimizer, _ranks(genes), size, min_genes=size, required=required)
+    _proposals(optimizer, _ranks(40), 40, required=2)
 
 
 def survives_flat_fitness(optimizer: Optimizer) -> None:
@@ -62,4 +69,10 @@ def leaves_the_ranking_alone(optimizer: Optimizer) -> None:
     require(np.array_equal(rank, _ranks(40)), optimizer, "changed space.rank, which other searches share")
 
 
-CHECKS = (searches_any_space, survives_flat_fitness, repeats_its_search, leaves_the_ranking_alone)
+CHECKS = (
+    searches_any_space,
+    takes_a_fixed_size_and_required_genes,
+    survives_flat_fitness,
+    repeats_its_search,
+    leaves_the_ranking_alone,
+)

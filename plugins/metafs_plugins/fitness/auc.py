@@ -2,7 +2,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from metafs.api import Candidates, Floats
+from metafs.api import Candidates, Floats, roc_area
 from metafs_plugins.fitness._smooth import SmoothFitness
 
 
@@ -12,13 +12,9 @@ class Auc(SmoothFitness):
     name: ClassVar[str] = "auc"
 
     def quality(self, candidates: Candidates) -> Floats:
-        from scipy.stats import rankdata
-
         truth = candidates.truth
         present, counts = np.unique(truth, return_counts=True)
         if len(present) == 1:  # no ROC curve exists
             return candidates.accuracy
-        ranks = rankdata(self.chances(candidates)[present], axis=2)
-        rank_sums = (ranks * (truth == present[:, None, None])).sum(axis=2).T
-        areas = (rank_sums - counts * (counts + 1) / 2) / (counts * (len(truth) - counts))
+        areas = roc_area(self.chances(candidates)[present], truth == present[:, None, None]).T
         return np.average(areas, axis=1, weights=None if self.balanced else counts)
