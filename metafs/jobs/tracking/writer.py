@@ -47,7 +47,7 @@ def main() -> None:
     parent = Parent()
     configure_mlflow()
     # MLflow's client does without these, as in its skinny package, and loads them only if it finds them.
-    sys.modules.update(dict.fromkeys(("numpy", "pandas", "pyarrow", "scipy")))  # type: ignore[arg-type]
+    sys.modules.update(dict.fromkeys(("pandas", "pyarrow", "scipy")))  # type: ignore[arg-type]
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
     parent.serve(_Writer(parent).answer)
