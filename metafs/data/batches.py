@@ -12,35 +12,30 @@ from metafs.data.keys import as_names
 from metafs.data.labels import class_names
 from metafs.data.names import find, folded
 from metafs.data.study import Study
-from metafs.data.vocabulary import tokens
+from metafs.data.vocabulary import tokens, word_set
 from metafs.errors import MetafsError
 
 MISSING_BATCH = "(missing)"
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
 
 _MOST_VALUES_PER_SAMPLE = 0.75  # a column with more names the samples themselves
 _SMALLEST_MEAN_COMBINATION = 5  # samples; finer combinations of columns leave too few pairs to compare
 
 # A column is judged by the noun that its name ends in: "sequencing_plate" is a batch, and "plate_position" is not.
-_FILLER = _words("id ids no nr num number code name index barcode label ch characteristics")
-_BATCHES = _words(
+_FILLER = word_set("id ids no nr num number code name index barcode label ch characteristics")
+_BATCHES = word_set(
     """plate plex flowcell lane chip beadchip slide sentrix cartridge run scanner sequencer instrument operator
     technician lab laboratory hospital clinic institution institute tss"""
 )
-_PLACES = _words("site center centre")  # of a study, or in the body
-_OF_A_STUDY = _words(
+_PLACES = word_set("site center centre")  # of a study, or in the body
+_OF_A_STUDY = word_set(
     """study clinical clinic trial source tissue collection recruitment recruiting enrollment enrolment enrolling
     hospital medical cancer sequencing processing lab research treatment participating contributing"""
 )
-_PROCESSING = _words(
+_PROCESSING = word_set(
     """scan scanning run hyb hybridization hybridisation processing processed extraction sequencing seq library prep
     array assay"""
 )
-_SOURCES = _words("study cohort dataset series platform")  # of merged files, or words for the classes
+_SOURCES = word_set("study cohort dataset series platform")  # of merged files, or words for the classes
 _ANATOMY = re.compile(
     r"""\b(?:left|right|upper|lower|proximal|distal|(?:as|de)scending|transverse|primary|metasta\w+|tumou?r|margin
     |peripher\w+|core|head|neck|body|tail|trunk|limb|arm|leg|extremit\w+|face|scalp|back|chest|abdom\w+|pelvi\w+

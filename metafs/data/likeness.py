@@ -16,6 +16,7 @@ _FEWEST_TELLING = 25  # genes in which a sample is not at the usual value
 _MOST_GENES, _GENES_IN_LARGE_COHORTS = 1000, 128
 _MOST_PRODUCTS = 5e10  # samples x samples x genes, past which fewer genes are used
 _MOST_COMPARED = 32_000  # samples that are all compared with each other
+_MOST_COMPARED_TWICE = 4000
 _BLOCK = 2_000_000  # correlations in memory at once
 
 _NEIGHBOURS = 30
@@ -25,7 +26,7 @@ _NEARLY_IDENTICAL, _FAR_MORE_ALIKE = 0.25, 0.5  # closeness
 _CLOSENESS_ACROSS_COHORTS, _CHANCE_ACROSS_COHORTS = 0.7, 0.05
 _MOST_AXES = 15
 _CHANCE_IN_A_FILE = 0.01
-_FEWEST_SETS = 3  # to show that repeats are part of the design
+_FEWEST_CIRCLES = 3
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,36 @@ def profiles(X: Floats) -> Profiles | None:
 
 def alike_sets(profile: Profiles, classes: Ints) -> list[list[int]]:
     """Sets of samples that stand apart as repeats of one individual do, and as a class or a subtype does not."""
-    samples, class_sizes = len(classes), np.bincount(classes)
-    possible = [circle for circle in _circles(profile) if _may_be_one_individual(circle, classes, class_sizes)]
-    believed = [c for c in possible if c.closeness < _NEARLY_IDENTICAL and c.chance * samples < _CHANCE_IN_A_FILE]
+    possible = _possible_individuals(profile, classes)
+    believed = _widespread(possible, len(classes))
+    if not believed and len(profile) <= _MOST_COMPARED_TWICE:
+        # Replicates that were run in different batches are less alike than strangers of one batch.
+        believed = _widespread(_possible_individuals(_without_main_axes(profile), classes), len(classes))
+    for circle in possible:
+        if circle.closeness < _NEARLY_IDENTICAL and circle.chance * len(classes) < _CHANCE_IN_A_FILE:
+            believed.append(circle)
+    sets, taken = [], set[int]()
+    for circle in sorted(believed, key=lambda circle: -len(circle.members)):
+        if taken.isdisjoint(members := circle.members.tolist()):
+            sets.append(members)
+            taken.update(members)
+    return sorted(sets)
+
+
+def _possible_individuals(profile: Profiles, classes: Ints) -> list[_Circle]:
+    class_sizes = np.bincount(classes)
+    return [circle for circle in _circles(profile) if _may_be_one_individual(circle, classes, class_sizes)]
+
+
+def _widespread(possible: list[_Circle], samples: int) -> list[_Circle]:
+    """The circles that are many enough to show that repeats are part of the design."""
+    believed = []
     for enough in _ENOUGH:
         circles = _innermost([c for c in possible if c.closeness < enough.closeness and c.chance < enough.chance])
         held = {member for circle in circles for member in circle.members.tolist()}
-        if len(circles) >= _FEWEST_SETS and len(held) >= enough.share * samples:
+        if len(circles) >= _FEWEST_CIRCLES and len(held) >= enough.share * samples:
             believed += circles
-    # Two circles are apart, or one lies within the other. Smaller ones give way.
-    believed.sort(key=lambda circle: len(circle.members))
-    outermost = {member: circle.members.tolist() for circle in believed for member in circle.members.tolist()}
-    return sorted(members for member, members in outermost.items() if member == members[0])
+    return believed
 
 
 def shared_samples(first: Floats, second: Floats) -> list[tuple[int, int]]:
@@ -85,7 +104,7 @@ def shared_samples(first: Floats, second: Floats) -> list[tuple[int, int]]:
     columns = _well_measured(first, _genes_to_use(len(first) * len(second)))
     if len(columns) < _FEWEST_GENES:
         return []
-    both = _without_subtypes(np.vstack([_departures(first[:, columns]), _departures(second[:, columns])]))
+    both = _without_main_axes(np.vstack([_departures(first[:, columns]), _departures(second[:, columns])]))
     ours, theirs = both[: len(first)], both[len(first) :]
     partners, our_gaps, our_usual = _best_matches(ours, theirs)
     returned, their_gaps, their_usual = _best_matches(theirs, ours)
@@ -97,8 +116,8 @@ def shared_samples(first: Floats, second: Floats) -> list[tuple[int, int]]:
     return [(int(row), int(partners[row])) for row in np.flatnonzero(is_mutual & is_close & is_unlikely)]
 
 
-def _without_subtypes(profile: Profiles) -> Profiles:
-    """Shrinks the main axes to the size of the next one. Patients of one subtype agree along them on any platform."""
+def _without_main_axes(profile: Profiles) -> Profiles:
+    """Shrinks the main axes to the size of the next one. Strangers of one subtype or batch agree along them."""
     sizes, axes = _main_axes(profile)
     count = min(_MOST_AXES, len(profile) // 10, len(sizes) // 2)
     excess = 1 - sizes[count] / np.maximum(sizes[:count], 1e-12)
@@ -106,7 +125,7 @@ def _without_subtypes(profile: Profiles) -> Profiles:
 
 
 def _main_axes(profile: Profiles) -> tuple[Floats, Floats]:
-    _, sizes, axes = np.linalg.svd(profile[:: len(profile) // 1000 + 1], full_matrices=False)
+    _, sizes, axes = np.linalg.svd(profile[:: len(profile) // 400 + 1], full_matrices=False)
     return sizes, axes
 
 
@@ -156,7 +175,7 @@ def _well_measured(X: Floats, wanted: int) -> Ints:
 
 
 def _departures(X: Floats) -> Profiles:
-    values = np.array(X, dtype=np.float32)
+    values = np.array(X, dtype=np.float64)
     if read_scale(values, [""] * len(values)).scale in UNLOGGED:
         level = np.nansum(np.abs(values), axis=1, keepdims=True) / values.shape[1]
         values = np.arcsinh(30 * values / np.where(level > 0, level, 1))  # a logarithm that takes 0 and less

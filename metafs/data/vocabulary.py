@@ -7,24 +7,24 @@ from metafs.data.barcodes import tcga_barcode
 _TOKEN = re.compile(r"[A-Z]?[a-z][a-z0-9]*|[A-Z0-9]+(?![a-z])|[A-Z0-9][a-z0-9]*")
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_IDENTIFIER = _words("id ids identifier no nr num number code name names barcode accession index uuid")
-_PERSON = _words("patient patients subject subj individual donor participant person animal pair case cases pt mouse")
-_PERSON_ALONE = _words("patientid subjectid donorid caseid patid ptid pid usubjid subjid")
-_SAMPLE = _words("sample samples sampleid samplename specimen array chip geo run library cell row unnamed 0 obs")
-_LABEL = _words("class classes label labels target y")
-_TIME = _words(
+_IDENTIFIER = word_set("id ids identifier no nr num number code name names barcode accession index uuid")
+_PERSON = word_set("patient patients subject subj individual donor participant person animal pair case cases pt mouse")
+_PERSON_ALONE = word_set("patientid subjectid donorid caseid patid ptid pid usubjid subjid")
+_SAMPLE = word_set("sample samples sampleid samplename specimen array chip geo run library cell row unnamed 0 obs")
+_LABEL = word_set("class classes label labels target y")
+_TIME = word_set(
     """age time times day days month months year years yrs week weeks date survival surv survtime futime followup
     follow duration ttp"""
 )
-_NUISANCE = _words(
+_NUISANCE = word_set(
     """batch plate lane run site center centre sex gender race ethnicity split fold replicate rep platform scanner
     chip array slide flowcell operator institution hospital country call calls"""
 )
-_CLINICAL = _words(
+_CLINICAL = word_set(
     """os pfs dfs rfs dss dfi pfi efs dmfs event events status vital death dead died deceased alive censor censored
     censoring fustat relapse recurrence metastasis progression outcome response responder diagnosis disease condition
     phenotype subtype type group cohort cluster category tissue histology stage grade gleason tnm ajcc figo ecog
@@ -33,8 +33,8 @@ _CLINICAL = _words(
     libsize ncount nfeature menopause tumor tumour cancer mutation mutated level genes"""
 )
 # Also gene symbols, or former ones: the first kind is told by its values, the second by its place.
-CODE_OR_GENE = _words("t n m y efs er pr her2 sex race stage grade type arm pt pn pm msi rep run chip pair")
-MEASURE_OR_GENE = _words("psa rin cea ldh tmb wbc pmi ph ki67 pid dss")
+CODE_OR_GENE = word_set("t n m y efs er pr her2 sex race stage grade type arm pt pn pm msi rep run chip pair")
+MEASURE_OR_GENE = word_set("psa rin cea ldh tmb wbc pmi ph ki67 pid dss")
 _GENE_TEXT = re.compile(
     r"_at$|^affx|^(?:hsa|mmu)-|protein|\bgene\b|receptor|factor|mrna|cdna|antigen|family|kinase|[a-z]{5}ase\b|homolog"
     r"|\bbox\b|domain|subunit|region|suppressor|candidate|associated|inducible|regulator|collagen|complex|chain|channel"
@@ -46,18 +46,18 @@ _ANY_FIELD = _IDENTIFIER | _PERSON | _PERSON_ALONE | _SAMPLE | _LABEL | _TIME | 
 _TELLING = (
     _ANY_FIELD
     - _IDENTIFIER
-    - _words("y 0 cell mouse pt no nr num rep arm row call name code case cases pair run geo obs chip level genes")
+    - word_set("y 0 cell mouse pt no nr num rep arm row call name code case cases pair run geo obs chip level genes")
 )
 _RUN_TOGETHER = re.compile(
     r"(?i:.*surviv(?:al|ed).*|daysto.*|timeto.*|age(?:at|in|group|y).*|(?:os|[dpre]fs)(?:time|event|status|days|months))"
     r"|(?i:batch|plate|stage|grade|class|label|age|time)\d+"
 )
 
-_GENE = _words(
+_GENE = word_set(
     """gene genes geneid genename genesymbol ensgene ensembl entrez entrezid probe probes probeid probeset symbol hugo
     hgnc transcript feature features mirna ref refseq unigene genbank ilmn tracking protein proteins uniprot majority"""
 )
-_ABOUT_GENE = _words(
+_ABOUT_GENE = word_set(
     """description desc title definition chr chrom chromosome start end stop strand length width biotype gc locus
     cytoband position gweight basemean logfc log2fc aveexpr padj fdr log2 fold change lfc lfcse se stat base annotation
     mean average avg median min max sd stdev total sum"""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metafs.api import Bools, Floats, Ints
-from metafs.explain.moments import by_known_rows
+from metafs.explain.columns import by_known_rows
 
 _FEWEST_SAMPLES = 4
 

@@ -11,8 +11,9 @@ from metafs.data.messages import listing
 from metafs.data.names import ABSENT, GeneIndex, gene_key, gene_names, symbols_in
 from metafs.data.scale import SCALES
 from metafs.errors import MetafsError
+from metafs.explain.columns import varies
 from metafs.explain.genes import Gene
-from metafs.explain.moments import known_mean, varies
+from metafs.results.predict.profile import known_mean
 from metafs.search.preprocess import comparable
 
 _MOST_VALUES = 200_000_000  # the tests and ranks take several dense copies

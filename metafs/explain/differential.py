@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from metafs.api import Floats, Ints
-from metafs.explain.moments import by_known_rows, centred_within, known_mean
+from metafs.explain.columns import by_known_rows, centred_within
+from metafs.results.predict.profile import known_mean
 
 SIGNIFICANT = 0.05
 _NO_SPREAD = 1e-20

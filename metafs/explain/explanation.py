@@ -138,10 +138,11 @@ def _followup(subject: Subject, request: Request, data: Dataset) -> FollowUp:
 
 
 def _survival_cohort(subject: Subject, request: Request, first: Cohort) -> Cohort:
+    source = request.keys.survival or subject.source
     if request.keys.survival:
-        source, options = request.keys.survival, request.survival
+        options = request.survival
     elif request.survival:
-        source, options = subject.source, subject.options | request.survival
+        options = subject.options | request.survival
     else:
         return first
     data = subject.load_other(source, options)

@@ -79,7 +79,8 @@ def testable_samples(cohort: Cohort, rows: Bools) -> tuple[Bools, list[str]]:
 
 
 def differences_in(cohort: Cohort, rows: Bools, y: Ints) -> Differences:
-    groups, batches = (None if codes is None else codes[rows] for codes in (cohort.data.groups, cohort.batches))
+    groups = None if cohort.data.groups is None else cohort.data.groups[rows]
+    batches = None if cohort.batches is None else cohort.batches[rows]
     return differences(cohort.values if rows.all() else cohort.values[rows], y, groups, batches)
 
 

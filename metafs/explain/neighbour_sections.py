@@ -144,9 +144,9 @@ def _dot_plot(cohort: Cohort, library: Library, results: list[Enriched]) -> Figu
     """The enriched sets or, where there is none, the nearest."""
     p, q, overlap = (np.array([getattr(found, key) for found in results]).T for key in ("p", "q", "overlap"))
     lists = np.sort(np.argsort(p.min(axis=0), kind="stable")[:_LISTS_DRAWN])
-    title, eligible = f"Enriched sets of {library.name}", (q[:, lists] < SIGNIFICANT).any(axis=1)
+    title, eligible = f"Enriched sets of {library.name}", np.sum(q[:, lists] < SIGNIFICANT, axis=1) > 0
     if not eligible.any():
-        title, eligible = f"Best sets of {library.name}, none of them enriched", overlap[:, lists].any(axis=1)
+        title, eligible = f"Best sets of {library.name}, none of them enriched", overlap[:, lists].sum(axis=1) > 0
     # Every list shows its best set before any shows its second.
     by_turns = np.argsort(p[:, lists], axis=0, kind="stable").ravel()
     sets = list(dict.fromkeys(by_turns[eligible[by_turns]].tolist()))[:_SETS_DRAWN]

@@ -9,11 +9,11 @@ from scipy.cluster.hierarchy import dendrogram, linkage
 
 from metafs import wording
 from metafs.api import Floats, Ints
-from metafs.explain.moments import z_scores
 from metafs.report.blocks import Figure
 from metafs.report.plots import survival
 from metafs.report.plots.survival import MOST_PLOTS
 from metafs.report.style import FULL, INK, MUTED, SEQUENTIAL, Canvas, colour, figure, marker, shorten
+from metafs.results.predict.profile import z_scores
 from metafs.task.survival_statistics import Association
 
 MOST_DRAWN = 60

@@ -8,7 +8,7 @@ import pandas as pd
 from metafs.api import Bools, Floats
 from metafs.data.messages import listing
 from metafs.explain.cohort import Cohort
-from metafs.explain.moments import known_mean, z_scores
+from metafs.results.predict.profile import known_mean, z_scores
 from metafs.results.result import Result
 from metafs.task.classes import positive_class
 from metafs.task.ordered_measures import OUT_OF_FOLD_INFLATION

@@ -11,8 +11,8 @@ from metafs.data.messages import listing
 from metafs.errors import MetafsError
 from metafs.explain import plots
 from metafs.explain.cohort import Cohort
+from metafs.explain.columns import centred_within
 from metafs.explain.differential import SIGNIFICANT, adjusted
-from metafs.explain.moments import centred_within
 from metafs.explain.remarks import WITHIN_BATCHES, cautions, reading_remarks
 from metafs.explain.scores import Scores
 from metafs.report.blocks import Block, Section, Table, Text

@@ -10,11 +10,12 @@ from metafs.api import Bools, Floats
 from metafs.errors import MetafsError
 from metafs.explain import confirmation_section, plots
 from metafs.explain.cohort import Cohort
+from metafs.explain.columns import centred_within
 from metafs.explain.differential import SIGNIFICANT, adjusted
-from metafs.explain.moments import centred_within, z_scores
 from metafs.explain.remarks import WITHIN_BATCHES, cautions, reading_remarks
 from metafs.explain.scores import Scores
 from metafs.report.blocks import Block, Section, Table, Text
+from metafs.results.predict.profile import z_scores
 
 _TITLE = "Expression and the outcome"
 _FEWEST_SAMPLES = 5

@@ -48,7 +48,7 @@ def test_alike_samples_are_tied_whatever_their_depth_or_scale(scale):
         "raw": 2**X,
         "counts": rng.poisson(2 ** (X - 3)),
         "gaps": np.where(rng.random(X.shape) < 0.15, np.nan, X),
-        "batches": X + rng.normal(0, 0.5, (3, 200))[np.arange(len(who)) % 3],
+        "batches": X + rng.normal(0, 1.5, (3, 200))[np.arange(len(who)) % 3],
     }[scale]
     assert ties(load(table), who)
 

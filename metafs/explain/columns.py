@@ -1,4 +1,4 @@
-"""Means, spreads and patterns of columns that may have gaps."""
+"""Steps on columns that may have gaps."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,18 +7,6 @@ import numpy as np
 import pandas as pd
 
 from metafs.api import Bools, Floats, Ints
-
-
-def known_mean(values: Floats) -> Floats:
-    """Each column's mean over its known values; NaN where it has none."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
-
-
-def z_scores(values: Floats) -> Floats:
-    centred = values - known_mean(values)
-    spread = np.sqrt(known_mean(centred**2))
-    return centred / np.where(spread > 1e-12, spread, np.inf)
 
 
 def centred_within(values: Floats, batches: Ints) -> Floats:
