@@ -223,11 +223,12 @@ def test_a_continuous_outcome_is_correlated_out_of_fold_and_confirmed(explain, e
     own = outcomes(0, effect)
     own.to_csv("own.csv", index_label="sample")
     outcomes(1, effect).to_csv("new.csv", index_label="sample")
-    metafs.run("own.csv", label="ic50", budget=200, size=3).save("run")
+    metafs.run("own.csv", label="ic50", budget=200, size=6).save("run")
     printed = explain("run", "confirm=new.csv")
     p = float(re.search(r"out-of-fold panel score .* \(p = (.*)\)", printed)[1])
     assert (p < 0.05) == bool(effect)
-    assert f"{3 * effect} of 3 genes are confirmed" in printed
+    confirmed = table("confirmation").query("confirmed")["gene"]
+    assert set(confirmed) == ({"G0", "G1", "G2"} if effect else set())
     found = table("correlation").iloc[0]
     expected = pearsonr(own[found["gene"]], own["ic50"])
     assert (found["r"], found["p"]) == pytest.approx((expected.statistic, expected.pvalue), rel=1e-4)
