@@ -30,12 +30,13 @@ class Facts:
 
 @dataclass
 class Cell:
-    """A number that reads as `text` on the page and in LaTeX. CSV keeps the number, and its spread beside it."""
+    """A number that reads as `text` on the page and in LaTeX. CSV keeps the number, and its spread or interval."""
 
     value: float | None
     text: str
     strong: bool = False
     spread: float | None = None
+    interval: tuple[float, float] | None = None
 
 
 @dataclass
@@ -75,6 +76,10 @@ class Table:
             spreads = [cell.spread if isinstance(cell, Cell) else None for cell in cells]
             if any(spread is not None for spread in spreads):
                 columns.append([f"{title} SD", *spreads])
+            intervals = [cell.interval if isinstance(cell, Cell) else None for cell in cells]
+            if any(intervals):
+                lows, highs = zip(*(interval or (None, None) for interval in intervals), strict=True)
+                columns += [[f"{title} from", *lows], [f"{title} to", *highs]]
         header, *rows = zip(*columns, strict=True)
         return csv_text(header, rows)
 

@@ -50,12 +50,16 @@ def rivals(heldout: HeldOut, measures: list[str]) -> list[Block]:
 def _compared(
     name: str, title: str, rows: Mapping[str, Figures], overall: str, measures: list[str], caption: str
 ) -> list[Block]:
-    """A forest plot of the first of the measures, and a table of all."""
-    drawn = {label: figures[measures[0]] for label, figures in rows.items() if measures[0] in figures.measures}
+    """A forest plot of each measure that methods are tested by, and a table of all."""
+    blocks: list[Block] = []
+    for measure in measures:
+        if rows[overall][measure].by_fold:
+            drawn = {label: figures[measure] for label, figures in rows.items() if measure in figures.measures}
+            stem = f"run-{name}-{measure}" if blocks else f"run-{name}"
+            blocks.append(plots.forest(stem, f"{title}: {Unit(measure).title}", drawn, overall, caption))
     cells: list = [[label, *(_cell(figures.measures.get(m)) for m in measures)] for label, figures in rows.items()]
     header = ["Held out", *(Unit(measure).heading() for measure in measures)]
-    table = Table(name, title, header, cells, "With 95% intervals.")
-    return [plots.forest(f"run-{name}", title, drawn, overall, caption), table]
+    return [*blocks, Table(name, title, header, cells, "With 95% intervals.")]
 
 
 def _cell(measure: Measure | None) -> Cell | None:
@@ -63,4 +67,5 @@ def _cell(measure: Measure | None) -> Cell | None:
         return None
     unit = Unit(measure.name)
     alone = unit.cell(measure.value)
-    return Cell(alone.value, f"{alone.text} ({unit.span(measure.low, measure.high)})")
+    interval = unit.factor * measure.low, unit.factor * measure.high
+    return Cell(alone.value, f"{alone.text} ({unit.span(measure.low, measure.high)})", interval=interval)

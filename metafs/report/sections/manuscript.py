@@ -36,9 +36,11 @@ _LEFT_TO_THE_AUTHOR = [
 
 
 def manuscript(result: Result, has_formula: bool) -> Section:
-    sentences = [*_data(result), *_preprocessing(result), *_search(result, has_formula), *_validation(result)]
+    sentences = [*_data(result), *_preprocessing(result), *_search(result), *_validation(result)]
     paragraph = Text(" ".join([*sentences, _software(result)]))
     blocks: list = [paragraph]
+    if result.adaptations:
+        blocks.append(Text(" ".join(result.adaptations)))
     if cited := _citations(result):
         blocks.append(Table("citations", "To cite", ["For", "Source"], cited))
     caption = "The checklist is that of Collins et al. 2024, BMJ 385:e078378."
@@ -57,12 +59,13 @@ def manuscript(result: Result, has_formula: bool) -> Section:
 
 def _data(result: Result) -> list[str]:
     data = result.dataset
-    outcome = data.outcome or f"the classes {class_sizes(data)}"
     found = [
         f"The data, {data.name}, had {count(data.samples, 'sample')} and {count(data.genes, 'gene')}, "
         f"as {SCALES[data.scale].description}.",
-        f"The outcome was: {outcome}.",
+        f"The outcome was {data.outcome}." if data.outcome else f"The classes were {class_sizes(data)}.",
     ]
+    if result.heldout and result.heldout.cohorts:
+        found.append(f"It joined the cohorts {listed(list(result.heldout.cohorts), 30)}.")
     if data.groups:
         found.append(f"The samples formed {count(data.groups, 'group')}, each kept whole in every split.")
     if data.covariates:
@@ -82,7 +85,7 @@ def _preprocessing(result: Result) -> list[str]:
     ]
 
 
-def _search(result: Result, has_formula: bool) -> list[str]:
+def _search(result: Result) -> list[str]:
     config, found = result.config, []
     if config["prefilter"]["name"] != "none":
         found.append(f"The prefilter {_plugin(result, 'prefilter')} kept up to {config['prefilter']['keep']:,} genes.")
@@ -106,13 +109,9 @@ def _search(result: Result, has_formula: bool) -> list[str]:
         size = (
             f"of at most {config['max_genes']:,} allowed" if config.get("max_genes") else "a size that the method chose"
         )
-    if config["classifier"]["name"] == "formula" and not has_formula:
-        model = "ridge regression"
-    else:
-        model = _plugin(result, "classifier")
     return [
         *found,
-        f"The model was {model}.",
+        f"The model was {_plugin(result, 'classifier')}.",
         f"The final panel, chosen on all samples, has {count(len(result.genes), 'gene')}, {size}.",
     ]
 
@@ -123,7 +122,7 @@ def _plugin(result: Result, kind: str) -> str:
     if record is None or not record.summary:
         return name
     summary, source = record.summary.replace("`", "").rstrip("."), record.citation.partition(",")[0]
-    return f"{name} ({summary})" if source in summary else f"{name} ({summary}; {source})"
+    return f'{name} ("{summary}")' if source in summary else f'{name} ("{summary}"; {source})'
 
 
 def _validation(result: Result) -> list[str]:

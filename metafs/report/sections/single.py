@@ -62,7 +62,7 @@ def _facts(entry: Entry) -> Facts:
         searches = f"{mean.text} over {searches}"
     facts.append((f"Search {unit.title}", unit.text(entry.search_score), f"optimistic; {searches} on all samples"))
     sizes = f"{entry.size:.1f} on average in the {'outer folds' if entry.validated else 'searches'}"
-    facts.append(("Panel", count(len(result.genes), "gene"), sizes))
+    facts.append(("Genes in the panel", f"{len(result.genes):,}", sizes))
     if not math.isnan(stability := measures.stability(entry)):
         facts.append(("Stability", f"{stability:.2f}", STABILITY))
     return Facts(facts)

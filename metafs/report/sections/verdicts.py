@@ -17,6 +17,7 @@ UNVALIDATED = Text(
     "caution",
 )
 _AGAINST = {"better": "did better than", "worse": "did worse than", "undecided": "cannot be told apart from"}
+_BESIDE_CONTROL = {"batch": "The panel's figure owes nothing to this, as it never compares samples across batches."}
 VERDICTS = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
 
 
@@ -40,7 +41,8 @@ def of_run(heldout: HeldOut, data: DataSummary) -> list[Text]:
     found = [Text(remark, "finding") for remark in remarks(heldout.model_copy(update={"permutation": None}), data)]
     for name, control in heldout.controls.items():
         if alone := control.measures.get(heldout.ranked_by):
-            found.append(Text(f"With no gene, {CONTROLS[name]} has a held-out {alone.title} of {alone}.", "caution"))
+            text = f"With no gene, {CONTROLS[name]} would score a held-out {alone.title} of {alone}."
+            found.append(Text(f"{text} {_BESIDE_CONTROL.get(name, '')}".strip(), "caution"))
     return [*found, permutation(heldout)]
 
 
