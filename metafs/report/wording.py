@@ -18,7 +18,8 @@ class Unit:
 
     def heading(self, prefix: str = "") -> str:
         """As in "Held-out accuracy (%)"."""
-        words = f"{prefix} {self.title}" if prefix else sentence(self.title)
+        alone = self.title if len(self.title) == 1 else sentence(self.title)  # r is not R
+        words = f"{prefix} {self.title}" if prefix else alone
         return f"{words} (%)" if self.is_share else words
 
     def gain_heading(self, words: str = "Difference") -> str:

@@ -22,7 +22,8 @@ VERSION = "plugin version"
 
 # These say how often a method is tried, not what it is.
 _REPLICATION = ("seed", "runs", "permutations")
-_SEARCH_MEASURES = {"classes": "accuracy", "survival": "c_index", "continuous": "r"}
+_SEARCH_MEASURES = {"classes": "accuracy", "survival": "c_index", "continuous": "c_index"}
+_ALSO_TABULATED = ("accuracy", "r_squared")  # beside the measures that methods are tested by
 _NONE_MEANS = {"optimizer": "no search", "prefilter": "no prefilter"}
 
 
@@ -102,13 +103,19 @@ class Entry:
         if not self.validated:
             return []
         paired = [name for name, measure in self.heldouts[0].measures.items() if measure.by_fold]
-        names = dict.fromkeys([self.ranked_by, self.searched_by, *paired])
+        names = dict.fromkeys([self.ranked_by, *_ALSO_TABULATED, *paired])
         return [name for name in names if self.by_seed(name)]
 
     def by_seed(self, measure: str) -> list[float]:
         """Empty unless every run has this held-out measure."""
         values = [heldout[measure].value for heldout in self.heldouts if measure in heldout.measures]
         return values if len(values) == len(self.runs) else []
+
+    @property
+    def held_out_as_searched(self) -> float | None:
+        """The held-out figure in the search's own measure, if there is one. A search's score leaves covariates out."""
+        values = self.by_seed(self.searched_by)
+        return fmean(values) if values and not self.first.dataset.covariates else None
 
     @property
     def search_score(self) -> float:

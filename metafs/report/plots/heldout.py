@@ -35,9 +35,9 @@ def forest(name: str, title: str, rows: Mapping[str, Measure], overall: str, cap
 
 
 def random_genes(drawn: Sequence[float], observed: Measure) -> Figure:
-    caption = "Random sets of as many genes, fitted and tested on the same folds."
+    caption = "Random sets of as many genes, fitted and tested on the same folds. No side has covariates."
     return _beside_chance(
-        "run-random-genes", "Against random genes", caption, drawn, observed, ("random genes", "the panel")
+        "run-random-genes", "Against random genes", caption, drawn, observed, ("random genes", "chosen genes")
     )
 
 

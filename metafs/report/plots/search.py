@@ -47,7 +47,7 @@ def convergence(name: str, shown: Shown, curve: str, remark: str = "") -> Figure
 
 
 def gap(name: str, entries: Sequence[Entry]) -> Figure:
-    scores = [(entry.search_score, _heldout(entry)) for entry in entries]
+    scores = [(entry.search_score, entry.held_out_as_searched) for entry in entries]
     return _gaps(name, [entry.method for entry in entries], scores, Unit(entries[0].searched_by))
 
 
@@ -55,18 +55,13 @@ def gap_by_fold(name: str, entry: Entry) -> Figure:
     """The mean of all outer folds, then as many of them as fit."""
     searched = [fold.accuracy for fold in entry.folds]
     scores = [
-        (fmean(searched), _heldout(entry)),
+        (fmean(searched), entry.held_out_as_searched),
         *zip(searched, measures.by_fold(entry, entry.searched_by), strict=True),
     ]
     labels = ["all folds", *measures.fold_names(entry)]
     return _gaps(
         name, labels[:_MOST_ROWS], scores[:_MOST_ROWS], Unit(entry.searched_by), measures.caveat_on_folds(entry)
     )
-
-
-def _heldout(entry: Entry) -> float:
-    """In the search's own measure."""
-    return fmean(entry.by_seed(entry.searched_by))
 
 
 def _gaps(name: str, labels: Sequence[str], scores: Sequence[tuple], unit: Unit, caveat: str = "") -> Figure:
@@ -102,7 +97,7 @@ def parameter_curve(name: str, key: str, series: Sequence[tuple[float, Entry]]) 
     searched = [unit.factor * np.array([search.accuracy for search in entry.searches]) for entry in entries]
     mean = np.array([each.mean() for each in searched])
     spread = np.array([each.std(ddof=1) if len(each) > 1 else 0 for each in searched])
-    held = [unit.factor * _heldout(entry) if entry.validated else np.nan for entry in entries]
+    held = unit.factor * np.array([entry.held_out_as_searched for entry in entries], dtype=float)
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
@@ -110,7 +105,7 @@ def parameter_curve(name: str, key: str, series: Sequence[tuple[float, Entry]]) 
             values, mean - spread, np.minimum(mean + spread, unit.factor), color=COLOURS[1], alpha=0.16, lw=0
         )
         axes.plot(values, mean, "D-", color=COLOURS[1], markersize=4, label=f"search {unit.title}", gid="legend")
-        if entries[0].validated:
+        if not np.isnan(held).all():
             axes.plot(values, held, "o-", color=COLOURS[0], label=f"held-out {unit.title}", gid="legend")
         axes.set(xlabel=key, ylabel=unit.heading())
         number_axis(axes, values, log_beyond=50, whole=all(isinstance(value, int) for value in values))

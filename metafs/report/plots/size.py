@@ -9,7 +9,7 @@ from metafs.report import measures
 from metafs.report.blocks import Figure
 from metafs.report.plots.axes import Shown, gene_axis, legend_below, sized_for
 from metafs.report.style import COLOURS, INK, PALE, Canvas, colour, figure, marker, stroke
-from metafs.report.wording import Unit, sentence
+from metafs.report.wording import Unit
 from metafs.results.ranking import Entry, RankedSet
 
 _FRONT = "Pareto front"
@@ -43,7 +43,7 @@ def pareto(name: str, ranked: RankedSet, shown: Shown) -> Figure:
 
     size = sized_for([*(entry.method for entry in shown), "others", _FRONT])
     data = [["Method", "Genes", label], *([entry.method, *point] for entry, point in points.items())]
-    title, caption = f"{sentence(unit.title)} against panel size", f"Each point is a method. {_FRONT_MEANS}"
+    title, caption = f"{unit.heading()} against panel size", f"Each point is a method. {_FRONT_MEANS}"
     return figure(f"{name}-pareto", title, draw, caption, size, data)
 
 
@@ -59,8 +59,9 @@ def searches_pareto(name: str, entry: Entry) -> Figure:
         axes.set_ylabel(label)
         legend_below(canvas, axes)
 
+    data: list = [("Genes", label), *points]
     title = f"Search {unit.title} against panel size"
-    return figure(f"{name}-pareto", title, draw, _FRONT_MEANS, sized_for([_FRONT]), [("Genes", label), *points])
+    return figure(f"{name}-pareto", title, draw, _FRONT_MEANS, sized_for([_FRONT]), data)
 
 
 def heldout_by_size(name: str, shown: Shown) -> Figure:

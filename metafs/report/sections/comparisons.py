@@ -9,7 +9,7 @@ from metafs.results.heldout import CONTROLS, RIVALS, Figures, HeldOut
 from metafs.results.result import DataSummary
 from metafs.task.measure import Measure
 
-_OWN, _ALL_COHORTS = "this method", "all cohorts"
+_ALL_COHORTS = "all cohorts"
 
 
 def every_measure(heldout: HeldOut, data: DataSummary) -> Table:
@@ -38,13 +38,14 @@ def cohorts(heldout: HeldOut, measures: list[str]) -> list[Block]:
 
 
 def rivals(heldout: HeldOut, measures: list[str]) -> list[Block]:
-    rows: dict[str, Figures] = {_OWN: heldout}
+    own = "genes and covariates" if "clinical" in heldout.rivals else "this method"
+    rows: dict[str, Figures] = {own: heldout}
     rows |= {RIVALS[name]: rival for name, rival in heldout.rivals.items()}
     rows |= {CONTROLS[name]: control for name, control in heldout.controls.items()}
     if len(rows) == 1:
         return []
-    caption = "All on the same folds. The summary has the paired tests, which are sharper than these intervals."
-    return _compared("rivals", "Beside other models", rows, _OWN, measures, caption)
+    caption = "The summary has paired tests on the same folds, which are sharper than overlapping intervals."
+    return _compared("rivals", "Beside other models", rows, own, measures, caption)
 
 
 def _compared(

@@ -144,9 +144,10 @@ def _figures(name: str, ranked: RankedSet, shown: Shown, numbers: Mapping[str, i
         figures.append(size_plots.searches_pareto(name, ranked.best))
     for key, series in parameter_series(ranked.entries)[:_MOST_OF_A_KIND]:
         figures.append(search_plots.parameter_curve(name, key, series))
+    if ranked.best.held_out_as_searched is not None:
+        figures.append(search_plots.gap(name, ranked.entries if len(ranked.entries) <= _MOST_GAPS else list(shown)))
     if ranked.validated:
         figures += [
-            search_plots.gap(name, ranked.entries if len(ranked.entries) <= _MOST_GAPS else list(shown)),
             size_plots.heldout_by_size(name, shown),
             *VIEWS[ranked.best.first.dataset.target].of_methods(name, shown),
         ]

@@ -3,7 +3,6 @@
 import csv
 from pathlib import Path
 
-from metafs.errors import MetafsError
 from metafs.report.blocks import Block, Section, Table, Text
 from metafs.search.formula_table import FORMULA
 
@@ -21,7 +20,7 @@ def formula_sections(folder: Path) -> list[Section]:
         table = _terms(header[:-1], [line[:-1] for line in lines if line[0] != "step"])
         steps: list[Block] = [Text(f"{line[1]}. {line[-1]}") for line in lines if line[0] == "step"]
     except (OSError, ValueError, IndexError, csv.Error):
-        raise MetafsError(f"{path} cannot be read as metafs wrote it. Move it away, or repeat the run.") from None
+        return [Section("The formula", [Text(f"{FORMULA} is no longer as the run wrote it.", "caution")])]
     return [Section("The formula", [table, *steps])]
 
 

@@ -60,6 +60,8 @@ def _facts(entry: Entry) -> Facts:
     unit, searches = Unit(entry.searched_by), count(len(result.runs), "search")
     if len(result.runs) > 1 and (mean := unit.mean([search.accuracy for search in result.runs])):
         searches = f"{mean.text} over {searches}"
+    if result.dataset.covariates:
+        searches = f"the genes alone; {searches}"
     facts.append((f"Search {unit.title}", unit.text(entry.search_score), f"optimistic; {searches} on all samples"))
     sizes = f"{entry.size:.1f} on average in the {'outer folds' if entry.validated else 'searches'}"
     facts.append(("Genes in the panel", f"{len(result.genes):,}", sizes))
@@ -79,11 +81,14 @@ def _heldout(entry: Entry, heldout: HeldOut) -> list[Block]:
         comparisons.every_measure(heldout, entry.first.dataset),
         *VIEWS[entry.first.dataset.target].of_run(entry),
     ]
-    blocks += [size_plots.heldout_by_size("run", {entry: 0}), search_plots.gap_by_fold("run", entry)]
+    blocks.append(size_plots.heldout_by_size("run", {entry: 0}))
+    if entry.held_out_as_searched is not None:
+        blocks.append(search_plots.gap_by_fold("run", entry))
     if heldout.permutation:
         blocks.append(heldout_plots.permutations(heldout.permutation.shuffled, heldout.headline))
     if heldout.random_genes:
-        blocks.append(heldout_plots.random_genes(heldout.random_genes.values, heldout.headline))
+        genes_alone = heldout.rivals.get("genes_only", heldout)[heldout.ranked_by]
+        blocks.append(heldout_plots.random_genes(heldout.random_genes.values, genes_alone))
     # The figures stand together, two to a row.
     blocks.sort(key=lambda block: not isinstance(block, Figure))
     tables = Section("Tables by panel size and fold", [_by_size(entry), _by_fold(entry)], folded=True)
@@ -97,12 +102,13 @@ def _by_size(entry: Entry) -> Table:
 
 
 def _by_fold(entry: Entry) -> Table:
-    unit = Unit(entry.searched_by)
+    measure = entry.searched_by if entry.by_seed(entry.searched_by) else entry.ranked_by
+    held, searched = Unit(measure), Unit(entry.searched_by)
     rows: list = [
-        [fold.repeat, fold.fold, unit.cell(value), *_search_cells(fold, unit)]
-        for fold, value in zip(entry.folds, measures.by_fold(entry, entry.searched_by), strict=True)
+        [fold.repeat, fold.fold, held.cell(value), *_search_cells(fold, searched)]
+        for fold, value in zip(entry.folds, measures.by_fold(entry, measure), strict=True)
     ]
-    header = ["Repeat", "Fold", unit.heading("Held-out"), unit.heading("Search"), "Fitness", "Genes"]
+    header = ["Repeat", "Fold", held.heading("Held-out"), searched.heading("Search"), "Fitness", "Genes"]
     return Table("folds", "By outer fold", header, rows, measures.caveat_on_folds(entry), {"Fitness": ".4f"})
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from metafs.report.blocks import Block, Figure
 from metafs.report.plots import survival as plots
 from metafs.report.plots.axes import Shown
+from metafs.report.wording import listed
 from metafs.results.ranking import Entry
 from metafs.task.survival_curves import SurvivalCurves
 
@@ -19,6 +20,8 @@ def of_methods(name: str, shown: Shown) -> list[Block]:
     first = next(iter(shown))
     time_name = first.first.dataset.outcome_name or "time"
     remark = f" For seed {first.runs[0].seed}." if len(first.runs) > 1 else ""
+    if covariates := first.first.dataset.covariates:
+        remark += f" The risk includes {listed(covariates)}."
     blocks: list[Block] = [_risk_groups(name, curves, time_name, remark)]
     lines = {entry.method: (shown[entry], own.auc_by_time) for entry, own in curves.items() if own.auc_by_time}
     if lines:

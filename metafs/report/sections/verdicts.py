@@ -17,7 +17,6 @@ UNVALIDATED = Text(
     "caution",
 )
 _AGAINST = {"better": "did better than", "worse": "did worse than", "undecided": "cannot be told apart from"}
-_BESIDE_CONTROL = {"batch": "The panel's figure owes nothing to this, as it never compares samples across batches."}
 VERDICTS = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
 
 
@@ -42,7 +41,9 @@ def of_run(heldout: HeldOut, data: DataSummary) -> list[Text]:
     for name, control in heldout.controls.items():
         if alone := control.measures.get(heldout.ranked_by):
             text = f"With no gene, {CONTROLS[name]} would score a held-out {alone.title} of {alone}."
-            found.append(Text(f"{text} {_BESIDE_CONTROL.get(name, '')}".strip(), "caution"))
+            if name == "batch" and heldout.compared_within_batches is not None:
+                text += " The panel's figure compares samples within batches, so it earns none of that."
+            found.append(Text(text, "caution"))
     return [*found, permutation(heldout)]
 
 

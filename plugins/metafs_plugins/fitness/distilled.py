@@ -17,6 +17,7 @@ class Distilled(Margin):
     """How closely the decision values follow those on the prefilter's many best genes; failing those, `margin`."""
 
     name: ClassVar[str] = "distilled"
+    citation = "Paul et al. 2008"
     targets: ClassVar[tuple[str, ...]] = TARGETS
 
     extra_genes: int = Field(50, ge=1, description="how many genes the teacher has beyond the allowance")

@@ -14,6 +14,7 @@ class ElasticNet(Prefilter):
     """The order in which genes enter L1 or elastic-net logistic regression as its penalty falls."""
 
     name: ClassVar[str] = "elastic_net"
+    citation = "Friedman et al. 2010"
 
     l1_ratio: float = Field(0.5, gt=0, le=1, description="the L1 share of the penalty; 1 is the lasso")
 

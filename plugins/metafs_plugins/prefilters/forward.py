@@ -10,6 +10,7 @@ class ForwardSelection(Prefilter):
     """Adds the gene that most lowers the leave-one-out squared error of ridge regression on the classes."""
 
     name: ClassVar[str] = "forward"
+    citation = "Pahikkala et al. 2010"
 
     alpha: float = Field(60.0, gt=0, description="the ridge penalty, for genes of about unit spread")
 

@@ -10,6 +10,7 @@ class Mrmr(Prefilter):
     """Minimum redundancy, maximum relevance: F over mean absolute correlation (Ding and Peng 2005)."""
 
     name: ClassVar[str] = "mrmr"
+    citation = "Ding and Peng 2005"
 
     def score(self, X: Floats, y: Ints, rng: np.random.Generator) -> Floats:
         relevance, genes = f_statistic(X, y), X.shape[1]

@@ -10,6 +10,7 @@ class SignalToNoise(Prefilter):
     """Signal-to-noise ratio (Golub et al. 1999); with more classes, each gets its share of the places."""
 
     name: ClassVar[str] = "snr"
+    citation = "Golub et al. 1999"
 
     def score(self, X: Floats, y: Ints, rng: np.random.Generator) -> Floats:
         pairs = ((Side.of(X[member]), Side.of(X[~member])) for member in one_against_rest(y))

@@ -10,6 +10,7 @@ class SvmRfe(Prefilter):
     """Recursive elimination of the genes that weigh least in a linear SVM (Guyon et al. 2002)."""
 
     name: ClassVar[str] = "svm_rfe"
+    citation = "Guyon et al. 2002"
 
     C: float = Field(1.0, gt=0, description="the price of a margin violation")
     step: float = Field(0.2, gt=0, lt=1, description="share of the remaining genes dropped a round")
