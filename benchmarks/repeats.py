@@ -1,6 +1,6 @@
 """Held-out accuracy on simulated repeats of one individual, and the cost of finding them.
 
-python benchmarks/repeats.py [--cohorts 20]
+python benchmarks/repeats.py [--cohorts 16]
 """
 
 import argparse
@@ -30,6 +30,7 @@ class Kind:
     counts: bool = False
 
 
+_QUICK = {"budget": 300, "validation.repeats": 1, "n_jobs": 1}
 KINDS = [
     Kind("`P07_rep2`, weakly alike", genes=60, alike=0.5, name="P{who:02}_rep{n}"),
     Kind("`T2_707`, weakly alike", genes=60, alike=0.5, name="T{n}_7{who:02}"),
@@ -68,7 +69,7 @@ def runs(kind: Kind, cohorts: int, marker: float = 0, **keys: str) -> list[metaf
     for seed in range(cohorts):
         matrix, sheet = simulated(kind, seed, marker)
         with redirect_stdout(StringIO()):
-            results.append(metafs.run(matrix, samples=sheet, label="class", budget=500, n_jobs=1, **keys))
+            results.append(metafs.run(matrix, samples=sheet, label="class", **_QUICK, **keys))
     return results
 
 
@@ -89,7 +90,7 @@ def cost(samples: int, genes: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cohorts", type=int, default=20)
+    parser.add_argument("--cohorts", type=int, default=16)
     cohorts = parser.parse_args().cohorts
     print("| Repeats | No signal | The same with `group=none` | With a marker | Marker in the panel |")
     print("|---|---|---|---|---|")

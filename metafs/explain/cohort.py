@@ -24,7 +24,7 @@ _CHANGES = {"zscores": "difference in z-score"}
 class Cohort:
     data: Dataset
     values: Floats  # (samples, all genes); NaN where missing
-    units: str  # completes "Values are ..."
+    units: str  # says what `values` are
     symbols: list[str]  # one for each column; "" for a probe without one
     genes: list[Gene]  # those found, each once
     columns: Ints

@@ -72,7 +72,7 @@ def _table(cohort: Cohort, contrasts: Contrasts, found: Differences, changes: Fl
     formats |= dict.fromkeys(("p", "adjusted p", "adjusted over all genes"), ".2g")
     caption = (
         f"Test: {found.test}. A gene is confirmed if it changes in the same direction, with p below {SIGNIFICANT} "
-        f"after Benjamini-Hochberg adjustment over these genes. Values are {cohort.units}."
+        f"after Benjamini-Hochberg adjustment over these genes. Scale: {cohort.units}."
     )
     if contrasts.change_name != cohort.change_name:
         caption += f" The first cohort's figure is its {contrasts.change_name}."

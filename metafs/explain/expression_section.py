@@ -105,7 +105,7 @@ def _table(cohort: Cohort, contrasts: Contrasts, found: Differences, q: Floats) 
         rows,
         f"Test: {found.test}. Benjamini-Hochberg values and ranks are over all {np.sum(~np.isnan(found.p)):,} "
         f"testable genes, of which {np.sum(q < SIGNIFICANT):,} have an adjusted p below {SIGNIFICANT}. "
-        f"Values are {cohort.units}.",
+        f"Scale: {cohort.units}.",
         {cohort.change_name: "+.2f", "p": ".2g", "adjusted p": ".2g"},
         plots.MOST_DRAWN,
     )

@@ -122,7 +122,7 @@ def _cox_table(tested: list[_Tested], units: str) -> Table:
         "Cox regression, per standard deviation",
         ["gene", "symbol", "patients", "events", *_INTERVAL, "p", "adjusted p"],
         rows,
-        f"One model for each row, with no other covariate. Values are {units}. {_ADJUSTMENT}",
+        f"One model for each row, with no other covariate. Scale: {units}. {_ADJUSTMENT}",
         _FORMATS,
         plots.MOST_DRAWN,
     )

@@ -49,7 +49,7 @@ def correlation(cohort: Cohort, scores: Scores, caveats: list[str]) -> tuple[Sec
     r, p = compared.correlations(compared.genes)
     r, q, p = r[cohort.columns], adjusted(p)[cohort.columns], p[cohort.columns]
     rows: list[list] = [[gene.identifier, gene.symbol, r[i], p[i], q[i]] for i, gene in enumerate(cohort.genes)]
-    caption = f"Pearson's r. Benjamini-Hochberg values are over all genes of the matrix. Values are {cohort.units}."
+    caption = f"Pearson's r. Benjamini-Hochberg values are over all genes of the matrix. Scale: {cohort.units}."
     columns = ["gene", "symbol", "r", "p", "adjusted p"]
     table = Table("correlation", f"With {cohort.data.outcome_name}", columns, rows, caption, _FORMATS, plots.MOST_DRAWN)
     of_genes = f"{np.sum(q < SIGNIFICANT)} of {len(q)} genes go with it at an adjusted p below {SIGNIFICANT}."
@@ -69,7 +69,7 @@ def confirmation(cohort: Cohort, reused: Bools, scores: Scores, first: dict[str,
     ]
     caption = (
         f"A gene is confirmed if Pearson's r has the same sign, with p below {SIGNIFICANT} after Benjamini-Hochberg "
-        f"adjustment over these genes. Values are {cohort.units}."
+        f"adjustment over these genes. Scale: {cohort.units}."
     )
     columns = ["gene", "symbol", *_FORMATS, "confirmed"]
     table = Table("confirmation", f"The same in {cohort.data.name}", columns, rows, caption, _FORMATS, plots.MOST_DRAWN)
