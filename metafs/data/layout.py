@@ -1,18 +1,17 @@
 """Sorts the rows and columns of a table into identifiers, annotations and genes."""
 
-import re
 from collections.abc import Collection
 from itertools import takewhile
-from typing import NamedTuple
 
 import numpy as np
 
 from metafs.api import Bools, Floats
 from metafs.data import quantities, vocabulary
-from metafs.data.cells import is_absent, is_absent_number
+from metafs.data.cells import is_absent_number
 from metafs.data.clinical import find_clinical
 from metafs.data.controls import is_flag_heading, marked_as_controls
 from metafs.data.grid import Grid, Indices, as_slice
+from metafs.data.identifiers import gene_column, gene_symbols, holds_identifiers, sample_column
 from metafs.data.long_table import find_long_columns, read_long
 from metafs.data.messages import listing
 from metafs.data.names import folded
@@ -48,20 +47,20 @@ def genes_in_columns(grid: Grid, options: Options, is_text: Bools) -> Study:
     genes = np.flatnonzero(~is_field)
     study = _study(grid, np.arange(len(grid.values)), genes, [header[index] for index in genes.tolist()])
     named = {folded(name) for name in options.named_columns}
-    identifier = _sample_column(header, columns, is_text, options)
+    identifier = sample_column(header, columns, is_text, options)
     for index, cells in columns.items():
         if index == identifier:
             study.samples = cells
         if index != identifier or folded(header[index]) in named or vocabulary.is_patient(header[index]):
             study.add_field(header[index], cells)
-    study.notes += _field_notes(study) + notes
+    study.notes += _field_notes(study, options.label) + notes
     return study
 
 
 def genes_in_rows(grid: Grid, options: Options, is_text: Bools) -> Study:
     header = grid.header
     aside = is_text.copy()
-    aside[0] |= _holds_identifiers(grid, is_text)
+    aside[0] |= holds_identifiers(grid, is_text)
     for index, name in enumerate(header):
         aside[index] |= (
             vocabulary.describes_genes(name) or is_flag_heading(name) or not (name or any(grid.column(index)))
@@ -72,7 +71,7 @@ def genes_in_rows(grid: Grid, options: Options, is_text: Bools) -> Study:
     if quantity := _one_quantity(grid, samples, options):
         samples = quantity.samples
         notes.append(quantity.note)
-    identifier = _gene_column(grid, about_genes, options)
+    identifier = gene_column(grid, about_genes, options)
     others = [index for index in about_genes if index != identifier]
     if set_aside := [header[index] for index in others if header[index] and not quantity]:
         notes.append(f"Columns that are not samples: {listing(dict.fromkeys(set_aside))}.")
@@ -86,7 +85,7 @@ def genes_in_rows(grid: Grid, options: Options, is_text: Bools) -> Study:
     headed_as_genes = identifier is not None and vocabulary.names_genes(header[identifier]) and not is_text_row.any()
     is_field, doubts = _find_fields(names, grid.values[:, as_slice(columns)].T, is_text_row, options, headed_as_genes)
     study = _from_rows(grid, names, is_field, samples, others)
-    study.notes += notes + _field_notes(study) + doubts
+    study.notes += notes + _field_notes(study, options.label) + doubts
     return study
 
 
@@ -104,7 +103,7 @@ def _from_rows(grid: Grid, names: list[str], is_field: Bools, samples: dict[int,
     columns, genes = np.array(list(samples), dtype=np.intp), np.flatnonzero(~is_field)
     gene_names = [names[index] for index in genes.tolist()]
     fields = [(names[index], grid.texts(index, columns)) for index in np.flatnonzero(is_field).tolist()]
-    symbols = _symbols(grid, others, genes, gene_names)
+    symbols = gene_symbols(grid, others, genes, gene_names)
     telling = others[:3] + [index for index in others[3:] if is_flag_heading(grid.header[index])]
     marks = (marked_as_controls(grid.header[index], grid.column(index)) for index in telling)
     controls = {names[row] for marked in marks for row in np.flatnonzero(marked)}
@@ -121,7 +120,8 @@ def _study(grid: Grid, rows: Indices, columns: Indices, genes: list[str], transp
         raise MetafsError(f"no expression values were found; the columns are {listing(grid.header)}.")
     grid.check_numbers(rows, columns, transpose)
     in_cycles = _fill_undetected(grid, rows, columns)
-    return Study(grid.surrender(rows, columns, transpose), genes, in_cycles=in_cycles)
+    notes = [f"Read Undetermined as not detected, and stored it as cycle {LAST_CYCLE:g}."] if in_cycles else []
+    return Study(grid.surrender(rows, columns, transpose), genes, in_cycles=in_cycles, notes=notes)
 
 
 def _fill_undetected(grid: Grid, rows: Indices, columns: Indices) -> bool:
@@ -197,79 +197,6 @@ def _places(wanted: list[str], names: list[str]) -> list[int]:
     return [index for index, name in enumerate(names) if name in exact or (loose and folded(name) in loose)]
 
 
-def _field_notes(study: Study) -> list[str]:
-    names = [name for name in study.fields if not vocabulary.is_label(name)]
+def _field_notes(study: Study, label: str | None = None) -> list[str]:
+    names = [name for name in study.fields if name != label and not vocabulary.is_label(name)]
     return [f"Annotations, not genes (include= to overrule): {listing(names, 30)}."] if names else []
-
-
-class _Evidence(NamedTuple):
-    """That a column names the samples, the weightiest first."""
-
-    is_varied: bool = True
-    is_headed_text: bool = False
-    is_leading_text: bool = False
-    has_heading: bool = False
-    is_headed_or_unnamed: bool = False
-
-
-def _sample_column(header: list[str], columns: dict[int, list[str]], is_text: Bools, options: Options) -> int | None:
-    evidence = {}
-    for index, cells in columns.items():
-        name, variety, text = header[index], len(set(cells)) / len(cells), bool(is_text[index])
-        if options.label is None:
-            holds_classes = vocabulary.is_label(name) and (variety < 1 or len(cells) < 6)
-        else:
-            holds_classes = folded(name) == folded(options.label) or (vocabulary.is_label(name) and variety < 1)
-        if holds_classes:
-            continue
-        headed = vocabulary.is_sample_id(name)
-        leads = index == 0 and name.lower() in ("", "id", "sample", "sample_id") and any(cells)
-        all_differ = variety == 1 and (text or vocabulary.is_patient(name))
-        if leads or all_differ or (headed and variety > 0.3):
-            evidence[index] = _Evidence(
-                is_varied=variety > 0.3,
-                is_headed_text=headed and text,
-                is_leading_text=index == 0 and text,
-                has_heading=headed and bool(name),
-                is_headed_or_unnamed=headed,
-            )
-        elif index == 0 and text and variety > 0.8 and not vocabulary.is_field(name):
-            evidence[index] = _Evidence(is_leading_text=True)
-    return max(evidence, key=evidence.__getitem__, default=None)
-
-
-def _holds_identifiers(grid: Grid, is_text: Bools) -> bool:
-    """Whether a first column of numbers names the genes, as Entrez identifiers do, or is already a sample."""
-    present = grid.values[~np.isnan(grid.values[:, 0]), 0]
-    template = re.sub(r"\d+", "", grid.header[0])
-    like_samples = bool(template) and template in (re.sub(r"\d+", "", name) for name in grid.header[1:])
-    return bool(is_text[0]) or (len(np.unique(present)) > 0.9 * len(present) and not like_samples)
-
-
-def _gene_column(grid: Grid, candidates: list[int], options: Options) -> int | None:
-    candidates = candidates[:6]
-    if len(candidates) < 2:
-        return next(iter(candidates), None)
-    if options.expected_genes:
-        found = {index: options.count_expected(grid.column(index)) for index in candidates}
-        if any(found.values()):
-            return max(found, key=found.__getitem__)
-    counts_rows = bool(np.all(np.diff(grid.values[:, 0]) == 1)) and not vocabulary.names_genes(grid.header[0])
-    first = grid.column(0)
-    if candidates[0]:
-        return max(candidates, key=lambda index: len(set(grid.column(index))))
-    if counts_rows or vocabulary.is_description(grid.header[0]) or 2 * len(set(first)) < len(first):
-        return max(candidates[1:], key=lambda index: len(set(grid.column(index))), default=0)
-    return 0
-
-
-def _symbols(grid: Grid, columns: list[int], genes: Indices, names: list[str]) -> list[str] | None:
-    for index in sorted(columns, key=lambda index: not vocabulary.is_symbol(grid.header[index])):
-        heading = grid.header[index]
-        # GEO's DataSets and many GCT files keep symbols under these two headings.
-        if vocabulary.is_symbol(heading) or heading.lower() in ("identifier", "description"):
-            cells = ["" if is_absent(cell) else cell for cell in grid.texts(genes, index)]
-            phrases = sum(bool(re.search(r"\w \w", cell)) for cell in cells)
-            if any(cells) and cells != names and phrases < len(cells) / 10:
-                return cells
-    return None
