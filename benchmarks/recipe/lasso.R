@@ -15,8 +15,13 @@ for (problem in seq_len(as.integer(arguments[3]))) {
   classes <- shape[4]
   fit <- suppressWarnings(glmnet(
     train, diag(classes)[y, ], weights = 1 / tabulate(y)[y], family = if (classes == 2) "binomial" else "multinomial",
-    standardize = FALSE, dfmax = max(sizes) + 5, pmax = ncol(train), lambda.min.ratio = 1e-3, nlambda = 150
+    standardize = FALSE, dfmax = max(sizes) + 5, pmax = min(ncol(train), 500), lambda.min.ratio = 1e-3, nlambda = 150
   ))
-  for (size in sizes) writeBin(as.double(predict(fit, test, s = fit$lambda[max(which(fit$df <= size))])), scores)
+  steps <- sapply(sizes, function(size) max(which(fit$df <= size)))
+  weights <- if (classes == 2) list(fit$beta) else fit$beta
+  intercepts <- matrix(fit$a0, length(weights))
+  for (step in steps) {
+    for (class in seq_along(weights)) writeBin(drop(test %*% weights[[class]][, step]) + intercepts[class, step], scores)
+  }
 }
 close(scores)

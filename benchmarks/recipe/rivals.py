@@ -8,9 +8,8 @@ from typing import BinaryIO
 
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from metafs.api import Floats, Ints
+from metafs.api import Floats, Ints, roc_area
 from metafs.data.scale import SCALES
 from metafs.registry import registry
 from metafs.search.curves import Curves
@@ -62,8 +61,8 @@ class Fold:
     def figure(self, scores: Floats) -> float:
         """AUC from one score a sample, and balanced accuracy from one a class."""
         if scores.ndim == 1:
-            return float(roc_auc_score(self.truth, scores))
-        return float(balanced_accuracy_score(self.truth, scores.argmax(axis=1)))
+            return float(roc_area(scores, self.truth == 1))
+        return float(np.mean([np.mean(scores[self.truth == code].argmax(axis=1) == code) for code in np.unique(self.truth)]))
 
 
 def rivals(task: Task, abess_python: Path) -> dict[str, BySize]:

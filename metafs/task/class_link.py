@@ -13,7 +13,7 @@ from metafs.task.reading import Reading
 
 _NEVER = -1000.0  # the score of a class that training lacked
 _LEAST_SLOPE = 0.01  # for scores of unit spread: genes that fail out of fold still order the samples
-_SLOPE_PENALTY, _COVARIATE_PENALTY = 0.05, 2.0
+_SLOPE_PENALTY, _COVARIATE_PENALTY = 0.05, 4.0
 _NEWTON_STEPS = 50
 
 
@@ -91,10 +91,13 @@ def fit_class_link(
     present = shares > 0
     indicators = np.eye(len(names))[y][:, present]
     center = (indicators.T @ covariates / indicators.sum(axis=0)[:, None]).mean(axis=0)
-    weights, cutoffs = np.zeros((covariates.shape[1], len(names))), np.zeros(len(names))
-    slope, weights[:, present] = _slope_and_weights(gene_scores[:, present], covariates - center, indicators)
+    # The last covariate is a constant, which gives each class a level of its own.
+    design = np.column_stack([covariates - center, np.ones(len(y))])
+    fitted, cutoffs = np.zeros((design.shape[1], len(names))), np.zeros(len(names))
+    slope, fitted[:, present] = _slope_and_weights(gene_scores[:, present], design, indicators)
+    weights, levels = fitted[:-1], fitted[-1]
     cutoffs[present] = np.log(shares[present])
-    intercept = np.where(present, cutoffs - center @ weights, _NEVER)
+    intercept = np.where(present, cutoffs + levels - center @ weights, _NEVER)
     link = ClassLink(
         names, positive, slope, weights.tolist(), intercept.tolist(), cutoffs.tolist(), shares.tolist(), []
     )

@@ -33,7 +33,7 @@ def concordance_shortfall(scores: Floats, large: Floats, outcome: Floats) -> flo
 
 
 def class_shortfall(scores: Floats, large: Floats, y: Ints) -> float:
-    """In balanced accuracy, averaged over the pairs of classes. Both have a column for each class."""
+    """In balanced accuracy: a sample can be lost to each of the other classes. Both have a column for each class."""
     present, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
     averaging = (codes == np.arange(len(present))[:, None]) / sizes[:, None]
     first, second = np.triu_indices(len(present), 1)
@@ -56,7 +56,7 @@ def class_shortfall(scores: Floats, large: Floats, y: Ints) -> float:
     panel, teacher, truth = margins(scores), margins(large), margins(np.eye(scores.shape[1])[y])
     best = correlation(teacher, truth)
     own = (correlation(panel, truth) + best * correlation(panel, teacher)) / 2
-    return float(np.mean(_accuracy(best) - _accuracy(own)))
+    return float(2 * np.sum(_accuracy(best) - _accuracy(own)) / len(present))
 
 
 def _accuracy(correlation: Floats) -> Floats:
