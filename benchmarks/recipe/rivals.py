@@ -14,6 +14,7 @@ from metafs.data.scale import SCALES
 from metafs.registry import registry
 from metafs.search.curves import Curves
 from metafs.search.preprocess import Preprocess
+from metafs.search.values import USUAL_SPREAD
 from metafs.task.task import Task
 from metafs.validation.resampling import OuterSplit, Resampling
 
@@ -50,8 +51,8 @@ class Fold:
         spread = self.train.std(axis=0)
         return replace(self, train=self.train / spread, test=self.test / spread)
 
-    def normal_scores(self) -> "Fold":
-        curves = Curves.fit(self.train)
+    def normal_scores(self, scale: str) -> "Fold":
+        curves = Curves.fit(self.train, USUAL_SPREAD if scale == "zscores" else None)
         return replace(self, train=curves.apply(self.train), test=curves.apply(self.test))
 
     def best(self, prefilter: str, keep: int) -> Ints:
@@ -62,14 +63,16 @@ class Fold:
         """AUC from one score a sample, and balanced accuracy from one a class."""
         if scores.ndim == 1:
             return float(roc_area(scores, self.truth == 1))
-        return float(np.mean([np.mean(scores[self.truth == code].argmax(axis=1) == code) for code in np.unique(self.truth)]))
+        return float(
+            np.mean([np.mean(scores[self.truth == code].argmax(axis=1) == code) for code in np.unique(self.truth)])
+        )
 
 
 def rivals(task: Task, abess_python: Path) -> dict[str, BySize]:
     logged = [Fold.of(task, split) for split in RESAMPLING.splits(task, seed=0)]
     classes, lasso = task.target.outputs, ["Rscript", _HERE / "lasso.R"]
     sizes = SIZES if classes == 2 else (3 * classes, 6 * classes)
-    bent = [fold.normal_scores() for fold in logged]
+    bent = [fold.normal_scores(task.data.scale) for fold in logged]
     found = {
         LASSO: _by_program(lasso, [fold.standardised() for fold in logged], sizes, classes),
         LASSO_ON_NORMAL_SCORES: _by_program(lasso, bent, sizes, classes),

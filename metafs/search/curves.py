@@ -7,7 +7,8 @@ import numpy as np
 
 from metafs.api import Floats
 
-_QUANTILES = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
+# Each point lies midway between two quantiles. One at the very edge of a gap between classes would close that gap.
+_QUANTILES = np.array([[0, 0.05, 0.17, 0.42, 0.67, 0.95, 1], [0, 0.05, 0.33, 0.58, 0.83, 0.95, 1]])
 _NORMAL_SCORES = np.array([-2.5, -1.645, -0.674, 0, 0.674, 1.645, 2.5])
 _ENOUGH_SAMPLES = 500  # to place the points
 
@@ -20,14 +21,16 @@ class Curves:
     outputs: Floats  # (points, genes)
 
     @classmethod
-    def fit(cls, values: Floats) -> Self:
-        """Each gene keeps its spread, so that a quiet gene stays quiet."""
+    def fit(cls, values: Floats, spread: float | None = None) -> Self:
+        """Without a `spread` for all, each gene keeps its own, so that a quiet gene stays quiet."""
         some = values[:: len(values) // _ENOUGH_SAMPLES + 1]
-        inputs = np.sort(some, axis=0)[np.rint(_QUANTILES * (len(some) - 1)).astype(int)]
+        below, above = np.sort(some, axis=0)[np.rint(_QUANTILES * (len(some) - 1)).astype(int)]
+        inputs = (below + above) / 2
         tied = inputs[:, None] == inputs
         scores = np.einsum("pqg,q->pg", tied, _NORMAL_SCORES) / tied.sum(axis=1)
         bent = cls(inputs, scores).apply(some).std(axis=0)
-        return cls(inputs, scores * np.divide(some.std(axis=0), bent, out=np.zeros_like(bent), where=bent > 1e-9))
+        wanted = some.std(axis=0) if spread is None else spread
+        return cls(inputs, scores * np.divide(wanted, bent, out=np.zeros_like(bent), where=bent > 1e-9))
 
     def apply(self, values: Floats) -> Floats:
         widths = np.diff(self.inputs, axis=0)

@@ -16,6 +16,7 @@ from metafs.search.distillation import Distillation
 from metafs.search.evaluator import Evaluator, is_ranking
 from metafs.search.loop import Search, search
 from metafs.search.model import Clinical, Model, Refitted
+from metafs.search.outliers import NOISIER, outlying
 from metafs.search.preprocess import REFERENCE_GENES
 from metafs.search.recipe import Recipe
 from metafs.search.reference import fit_score, holds_classes
@@ -46,11 +47,12 @@ class Selection:
 
 
 class Training:
-    """`fold` names the random streams: 0 for all samples, then 1, 2, ... for the outer folds."""
+    """`fold` names the random streams: 0 for all samples, then 1, 2, ... for the outer folds.
+
+    `task` keeps the samples that are learnt from: for a formula, all but the outlying ones.
+    """
 
     def __init__(self, recipe: Recipe, task: Task, fold: int = 0) -> None:
-        self.recipe, self.task, self.fold = recipe, task, fold
-        self.target = task.target.for_search()
         recipe.check_serves(task.target.kind)
         _check_size(recipe, task)
         why_no_formula = _why_no_formula(recipe, task)
@@ -60,6 +62,12 @@ class Training:
             cause = why_no_formula or f"classifier={classifier.name} gives none"
             raise MetafsError(f"sensitivity= and specificity= set the cut-off of a formula, but {cause}.")
         self._notes = [f"The panel has no formula, as {why_no_formula}; it is refitted."] if why_no_formula else []
+        if is_formula:
+            is_outlying = outlying(task)
+            self._notes += [_outlier_note(name) for name in task.samples[is_outlying]]
+            task = task.take(np.flatnonzero(~is_outlying))
+        self.recipe, self.task, self.fold = recipe, task, fold
+        self.target = task.target.for_search()
         # A formula needs no reference genes, so its training values may take their level from all genes.
         references = None if is_formula else REFERENCE_GENES
         outcome = self.target.y if self.target.outputs > 1 else self.target.response[:, 0]
@@ -69,14 +77,14 @@ class Training:
         if isinstance(classifier, FormulaClassifier) and is_formula:
             splits = inner_splits(task, classifier.folds, self._generator("rehearsal"))
         samples = self.values.samples([np.arange(len(task)), *(train for train, _ in splits)])
-        self._genes, self.rank = self._prefiltered(samples[0])
+        self._genes, self.rank = self._prefiltered(samples[0], is_formula or task.data.symbols is not None)
         self.columns = self.values.allowed[self._genes]
         self.preprocess = self.prepared.steps.only(self.columns)
         self.distillation = None
         if isinstance(classifier, FormulaClassifier) and is_formula:
             self.distillation = Distillation(classifier, self.values, self._genes, samples, splits)
 
-    def _prefiltered(self, samples: Samples) -> tuple[Ints, Floats]:
+    def _prefiltered(self, samples: Samples, merge_probes: bool) -> tuple[Ints, Floats]:
         """The genes that go on to the search, with the required ones first, and their ranks."""
         prefilter, required = copy(self.recipe.prefilter), self.values.required
         fewest = max(self.recipe.settings.size or 0, len(required))
@@ -89,9 +97,9 @@ class Training:
         scores = checked_gene_scores(prefilter, answer, samples.genes).copy()
         scores[required] = scores.max()
         order = np.argsort(-scores, kind="stable")
-        genes = self.values.candidates(order[scores[order] > -np.inf], prefilter.keep)
+        genes = self.values.candidates(order[scores[order] > -np.inf], prefilter.keep, merge_probes)
         if len(genes) < fewest:  # even genes that the prefilter left out must fill the panel
-            genes = self.values.candidates(order, fewest)
+            genes = self.values.candidates(order, fewest, merge_probes)
         if len(genes) < (self.recipe.settings.size or 0):
             raise MetafsError(f"size={fewest} is more than the {count(len(genes), 'gene')} to choose from.")
         return genes, _mean_ranks(scores[genes])
@@ -138,7 +146,7 @@ class Training:
         if not optimizer.searches:
             mask = distillation.with_counterweight(found.mask)
             found = replace(found, mask=mask, fitness=float(distillation.evaluate(mask[None]).fitness[0]))
-        return Selection(self.columns[found.mask], found, distillation.accuracy(found.mask), True, ())
+        return Selection(self.columns[found.mask], found, distillation.accuracy(found.mask), True, tuple(self._notes))
 
     def _space(self, run: int) -> SearchSpace:
         recipe, genes, required = self.recipe, len(self.columns), len(self.task.required)
@@ -226,6 +234,10 @@ def _check_size(recipe: Recipe, task: Task) -> None:
     for key, most in (("size", recipe.settings.size), ("max_genes", recipe.settings.max_genes)):
         if most is not None and most < len(task.required):
             raise MetafsError(f"{key}={most} leaves no room for the {len(task.required)} genes of require=.")
+
+
+def _outlier_note(sample: str) -> str:
+    return f"The sample {sample} was tested but not learnt from, as it is over {NOISIER} times as noisy as its like."
 
 
 def _why_no_formula(recipe: Recipe, task: Task) -> str | None:

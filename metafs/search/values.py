@@ -13,6 +13,7 @@ from metafs.search.prepared import Prepared
 from metafs.task.covariates import Filling
 from metafs.task.task import Task
 
+USUAL_SPREAD = 2 / 3  # of a gene after moderated scaling
 _VALUES_IN_A_BLOCK = 500_000
 _VALUES_REMEMBERED, _GENES_REMEMBERED_AT_ONCE = 10_000_000, 2000
 
@@ -53,13 +54,15 @@ class TrainingValues:
         self.task, self.prepared, self.curved = task, prepared, curved
         self.allowed = np.flatnonzero(np.bincount(task.banned, minlength=len(task.genes)) == 0)
         self.required = np.searchsorted(self.allowed, task.required)
+        # The spread of a z-score says only how wild its outliers are.
+        self._curved_spread = USUAL_SPREAD if task.data.scale == "zscores" else None
         self.filling = Filling.fit(task.covariates)
         self.covariates = self.filling.apply(task.covariates, len(task))
         # Both give (all training samples, genes). As measured, the batches' offsets are in, as a new sample has them.
         self.normal_scores = _Remembered(self._bent, len(task))
         self.as_measured = self.normal_scores if curved else _Remembered(self._preprocessed, len(task))
 
-    def candidates(self, order: Ints, most: int | None) -> Ints:
+    def candidates(self, order: Ints, most: int | None, merge_probes: bool = True) -> Ints:
         """The required genes and then the first in `order`, with one probe for each gene."""
         data, most = self.task.data, most or len(self.allowed)
         order = np.concatenate([self.required, order])
@@ -69,14 +72,14 @@ class TrainingValues:
             columns = self.allowed[genes]
             names = gene_names(data.genes[columns].tolist(), None if data.symbols is None else data.symbols[columns])
             for name, gene in zip(names, genes.tolist(), strict=True):
-                first_probes.setdefault(name, gene)
+                first_probes.setdefault(name if merge_probes else str(gene), gene)
             if len(first_probes) >= most:
                 break
         return np.array(list(first_probes.values())[:most], dtype=np.int64)
 
     def curves(self, genes: Ints) -> Curves:
         """From preprocessed values to their normal scores."""
-        return Curves.fit(self._before_curves(genes))
+        return Curves.fit(self._before_curves(genes), self._curved_spread)
 
     def samples(self, row_sets: list[Ints]) -> list[Samples]:
         """`Samples` for each set of training rows. One pass over the matrix serves them all."""
@@ -115,7 +118,7 @@ class TrainingValues:
 
     def _bent(self, genes: Ints) -> Floats:
         values = self._before_curves(genes)
-        return Curves.fit(values).apply(values)
+        return Curves.fit(values, self._curved_spread).apply(values)
 
     def _sums_at_once(self, parts: list[_Part]) -> tuple[Floats, Floats]:
         """Each part's `response.T @ values` and centred squares. The squares, which no outcome shapes, are shared."""

@@ -51,13 +51,14 @@ def run(
         done = map_searches(lambda search, advance: search(advance), searches, n_jobs, progress.advance)
         rerun = partial(rerun_shuffled, task, recipe, resampling, n_jobs)
         shuffled = map_searches(rerun, range(settings.permutations), n_jobs, progress.advance)
-        result = _result(training, resampling, done[: settings.runs], done[settings.runs :], shuffled, created)
+        result = _result(task, training, resampling, done[: settings.runs], done[settings.runs :], shuffled, created)
     seconds_compiling = compiling.duration if compiling.done else 0
     result.seconds = round(time.perf_counter() - started - seconds_compiling, 3)
     return result
 
 
 def _result(
+    task: Task,
     training: Training,
     resampling: Resampling,
     runs: list[Selection],
@@ -65,7 +66,7 @@ def _result(
     shuffled: list[float],
     created: datetime,
 ) -> Result:
-    task, recipe = training.task, training.recipe
+    recipe = training.recipe
     final = max(runs, key=lambda selection: (selection.search.fitness, -len(selection.columns)))
     selections = [*runs, *(fold.selection for fold in folds)]
     adaptations = _split_notes(training, resampling, [fold.split for fold in folds])

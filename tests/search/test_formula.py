@@ -134,14 +134,17 @@ def test_calls_on_noise_are_not_sure():
 
 
 def test_probabilities_come_true_at_the_training_prevalence():
-    data = cohort("log2", samples=4000, classes=4, shift=0.35, markers=18)
-    data = replace(data, y=np.where(data.y == "c3", "case", "ctrl"))
-    formula = trained(data, rows=400)
-    chances, truth = formula.predict(data.X[400:, formula.needs]).scores[:, 0], data.y[400:] == "case"
-    assert formula.link.shares == [0.25, 0.75]
+    stated, truth = [], []
+    for seed in range(5):
+        data = cohort("log2", samples=2000, classes=4, shift=0.35, markers=18, seed=seed)
+        formula = trained(replace(data, y=np.where(data.y == "c3", "case", "ctrl")), rows=400)
+        assert formula.link.shares == [0.25, 0.75]
+        stated.append(formula.predict(data.X[400:, formula.needs]).scores[:, 0])
+        truth.append(data.y[400:] == "c3")
+    stated, truth = np.concatenate(stated), np.concatenate(truth)
     for low, high in (0, 0.1), (0.1, 0.4), (0.4, 1):
-        inside = (low <= chances) & (chances < high)
-        assert chances[inside].mean() == pytest.approx(truth[inside].mean(), abs=0.06)
+        inside = (low <= stated) & (stated < high)
+        assert stated[inside].mean() == pytest.approx(truth[inside].mean(), abs=0.05)
 
 
 @pytest.mark.parametrize(("key", "truth"), [("sensitivity", 1), ("specificity", 0)])
@@ -197,13 +200,31 @@ def test_a_filter_alone_is_not_undone_by_markers_that_all_rise():
     assert np.mean(formula.predict(data.X[60:, formula.needs]).calls == np.arange(100) % 2) > 0.95
 
 
-def test_wild_values_cost_a_curved_formula_little():
+@pytest.mark.parametrize("scale", ["log2", "zscores"])
+def test_an_outlying_sample_is_not_learnt_from(scale):
+    data = cohort(scale)
+    noisy = data.X.copy()
+    noisy[5] += np.random.default_rng(0).normal(0, 6, 60)
+    recipe, task = Recipe.from_config({"budget": 100}), Task.of(data)
+    spoilt = Training(recipe, Task.of(replace(data, X=noisy))).select()
+    assert np.array_equal(spoilt.columns, Training(recipe, task.take(np.delete(np.arange(160), 5))).select().columns)
+    assert len(spoilt.adaptations) == 1 and "sample 5 " in spoilt.adaptations[0]
+
+
+def test_a_rare_class_that_differs_in_every_gene_is_kept():
+    data = cohort("log2")
+    rare = np.arange(160) < 8
+    data = replace(data, X=data.X + rare[:, None] * np.random.default_rng(0).normal(0, 4, 60), y=rare.astype(str))
+    assert len(Training(Recipe.from_config({}), Task.of(data)).task) == 160
+
+
+def test_wild_training_values_cost_a_curved_formula_little():
     data = cohort("zscores", shift=0.8)
     wild = data.X + 1000 * (np.random.default_rng(0).random(data.X.shape) < 0.02)
     right = []
     for X in data.X, wild:
         formula = trained(replace(data, X=X), size=6)
-        right.append(np.mean(formula.predict(X[60:, formula.needs]).calls == np.arange(100) % 2))
+        right.append(np.mean(formula.predict(data.X[60:, formula.needs]).calls == np.arange(100) % 2))
     assert right[1] > right[0] - 0.05 > 0.8
 
 
