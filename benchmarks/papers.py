@@ -1,4 +1,4 @@
-"""Print the tables of docs/papers.md from the two studies' folders, and draw its figures.
+"""Print the tables of benchmarks/README.md from the two studies' folders, and draw its figures.
 
 python -m benchmarks.papers outputs/yu2009 outputs/xin2023
 """
@@ -14,12 +14,10 @@ from matplotlib.figure import Figure
 
 import metafs
 from benchmarks.markdown import table
-from metafs.results.convergence import mean_curve
-from metafs.results.folder import find_runs, read_result
+from metafs.results.folder import find_runs
+from metafs.results.result import Result, read_result
 
-Result = dict[str, Any]
-
-DOCS = Path(__file__).parents[1] / "docs"
+HERE = Path(__file__).parent
 # Table 4 of Yu et al.: accuracy in percent, and genes.
 YU_DATASETS = ("colon", "leukemia", "dlbcl_alizadeh", "nci60", "brain_tumor_1")
 YU_TABLE = {
@@ -42,9 +40,9 @@ def find(results: list[Result], dataset: str, optimizer: str, classifier: str, *
     (found,) = (
         result
         for result in results
-        if (result["dataset"]["name"], result["config"]["classifier"]["name"]) == (dataset, classifier)
-        and result["config"]["optimizer"]["name"] == optimizer
-        and all(result["config"]["optimizer"].get(key) == value for key, value in ({"size": None} | parameters).items())
+        if (result.dataset.name, result.config["classifier"]["name"]) == (dataset, classifier)
+        and result.config["optimizer"]["name"] == optimizer
+        and all(result.config["optimizer"].get(key) == value for key, value in ({"size": None} | parameters).items())
     )
     return found
 
@@ -54,15 +52,15 @@ def yu_table(results: list[Result]) -> str:
     for place, dataset in enumerate(YU_DATASETS):
         for optimizer, published in YU_TABLE.items():
             result = find(results, dataset, optimizer, "svm", **SMALL_START.get(optimizer, {}))
-            search, spread = result["search"], np.std([100 * run["accuracy"] for run in result["runs"]], ddof=1)
-            low, high = result["heldout"]["accuracy_interval"]
+            search, spread = result.search, np.std([100 * run.accuracy for run in result.runs], ddof=1)
+            heldout = result.heldout.accuracy
             rows.append(
                 [
                     f"`{dataset}`",
                     f"`{optimizer}`",
                     "{:.1f} ({:g})".format(*published[place]),
-                    f"{100 * search['accuracy']:.1f} ± {spread:.1f} ({search['size']:.1f})",
-                    f"{100 * result['heldout']['accuracy']:.1f} ({100 * low:.0f} to {100 * high:.0f})",
+                    f"{100 * search.accuracy:.1f} ± {spread:.1f} ({search.size:.1f})",
+                    f"{100 * heldout.value:.1f} ({100 * heldout.low:.0f} to {100 * heldout.high:.0f})",
                 ]
             )
     return table(["Dataset", "Optimizer", "Paper (genes)", "Our search score (genes)", "Held out (95%)"], rows)
@@ -70,8 +68,8 @@ def yu_table(results: list[Result]) -> str:
 
 def yu_genes(results: list[Result]) -> str:
     place = {gene: number for number, gene in enumerate(metafs.load("colon").genes, 1)}
-    runs = [run for name, start in SMALL_START.items() for run in find(results, "colon", name, "svm", **start)["runs"]]
-    counts = Counter(place[gene] for run in runs for gene in run["genes"])
+    runs = [run for name, start in SMALL_START.items() for run in find(results, "colon", name, "svm", **start).runs]
+    counts = Counter(place[gene] for run in runs for gene in run.genes)
     rows = (
         [str(theirs), str(times), str(counts[theirs]), str(ours), str(count)]
         for (theirs, times), (ours, count) in zip(YU_GENES.items(), counts.most_common(10), strict=True)
@@ -81,7 +79,7 @@ def yu_genes(results: list[Result]) -> str:
 
 def xin_table(results: list[Result], methods: dict[str, tuple[str, str]]) -> str:
     def cell(found: Iterable[Result]) -> str:
-        figures = [(100 * r["search"]["accuracy"], 100 * r["heldout"]["accuracy"], r["search"]["size"]) for r in found]
+        figures = [(100 * r.search.accuracy, 100 * r.heldout.accuracy.value, r.search.size) for r in found]
         return "{:.1f} / {:.1f} ({:.1f})".format(*np.mean(figures, axis=0))
 
     grid = {name: [find(results, name, *method) for method in methods.values()] for name in _datasets(results)}
@@ -94,12 +92,12 @@ def draw_yu(results: list[Result]) -> None:
     for axes, (title, starts) in zip(figure.subplots(1, 2, sharey=True), YU_STARTS.items(), strict=True):
         for colour, (name, start) in enumerate(starts.items()):
             result = find(results, "colon", name, "svm", **start)
-            axes.plot(result["convergence_at"], mean_curve(result, "best"), f"C{colour}", label=f"{name}, best")
-            axes.plot(result["convergence_at"], mean_curve(result, "mean"), f"C{colour}:", label=f"{name}, mean")
+            axes.plot(result.convergence_at, result.mean_curve("best"), f"C{colour}", label=f"{name}, best")
+            axes.plot(result.convergence_at, result.mean_curve("mean"), f"C{colour}:", label=f"{name}, mean")
         axes.set(title=title, xlabel="evaluations", ylabel="search fitness")
         axes.label_outer()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
-    figure.savefig(DOCS / "yu2009.png", dpi=100)
+    figure.savefig(HERE / "yu2009.png", dpi=100)
 
 
 def draw_xin(results: list[Result]) -> None:
@@ -109,24 +107,24 @@ def draw_xin(results: list[Result]) -> None:
     for axes, name in zip(upper.subplots(2, 4, sharex=True).flat, names, strict=True):
         for optimizer in "daco", "ant_system":
             result = find(results, name, optimizer, "knn")
-            axes.plot(result["convergence_at"], 1 - np.array(mean_curve(result, "best")), label=optimizer)
+            axes.plot(result.convergence_at, 1 - np.array(result.mean_curve("best")), label=optimizer)
         axes.set_title(name, fontsize=10)
     upper.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2, frameon=False)
     upper.supxlabel("evaluations", fontsize=10)
     upper.supylabel("best cost in the search", fontsize=10)
     for axes, name in zip(lower.subplots(2, 4, sharex=True, sharey=True).flat, names, strict=True):
         found = [find(results, name, "daco", "knn", size=size) for size in SIZES]
-        for part, label, style in ("search", "search score (optimistic)", "C7:"), ("heldout", "held out", "C0"):
-            axes.plot(SIZES, [100 * result[part]["accuracy"] for result in found], style, label=label)
+        axes.plot(SIZES, [100 * result.search.accuracy for result in found], "C7:", label="search score (optimistic)")
+        axes.plot(SIZES, [100 * result.heldout.accuracy.value for result in found], "C0", label="held out")
         axes.set_title(name, fontsize=10)
     lower.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2, frameon=False)
     lower.supxlabel("genes in the panel", fontsize=10)
     lower.supylabel("accuracy, %", fontsize=10)
-    figure.savefig(DOCS / "xin2023.png", dpi=100)
+    figure.savefig(HERE / "xin2023.png", dpi=100)
 
 
 def _datasets(results: list[Result]) -> list[str]:
-    return sorted({result["dataset"]["name"] for result in results}, key=str.lower)
+    return sorted({result.dataset.name for result in results}, key=str.lower)
 
 
 def main() -> None:

@@ -30,6 +30,10 @@ def test_a_plugin_of_each_kind():
         check_plugin(entry.plugin)
 
 
+def test_a_large_model_for_the_formula():
+    check_plugin(module_with("class Votes").Votes)
+
+
 def test_the_scorer_is_asked_first_and_matches_scikit_learn():
     module, manager, estimator = module_with("def metafs_scorer"), registry().manager, KNeighborsClassifier(1)
     manager.register(module)
