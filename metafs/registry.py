@@ -8,12 +8,12 @@ from typing import Any
 
 import pluggy
 
-from metafs.api import Classifier, Fitness, Optimizer, Plugin, Prefilter, hooks
+from metafs.api import BaseOptimizer, Classifier, Fitness, Plugin, Prefilter, hooks
 from metafs.errors import MetafsError, PluginError, unknown
 from metafs.version import DISTRIBUTION, version
 
 KINDS: dict[str, tuple[type[Plugin], str]] = {
-    "optimizer": (Optimizer, "metafs_optimizers"),
+    "optimizer": (BaseOptimizer, "metafs_optimizers"),
     "classifier": (Classifier, "metafs_classifiers"),
     "fitness": (Fitness, "metafs_fitnesses"),
     "prefilter": (Prefilter, "metafs_prefilters"),

@@ -25,3 +25,10 @@ def aligned(rows: Iterable[Sequence[str]], right: Sequence[int] = ()) -> list[st
             cells.append(gap + cell if column in right else cell + gap)
         lines.append(("  " + "  ".join(cells)).rstrip())
     return lines
+
+
+def duration(seconds: float) -> str:
+    for unit, length, most in (("s", 1, 100), ("min", 60, 100), ("h", 3600, 100), ("days", 86_400, 1000)):
+        if seconds < most * length:
+            return f"{seconds / length:.0f} {unit}" if unit in ("min", "days") else f"{seconds / length:.1f} {unit}"
+    return f"{seconds / 86_400 / 365:,.0f} years"

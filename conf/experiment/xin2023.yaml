@@ -9,6 +9,7 @@ defaults:
 cv: 10
 budget: 5000
 max_genes: null
+start_sizes: own
 fitness: {balanced: false}
 prefilter: {keep: 200}
 preprocess: {transform: none, noise: null, samples: none, genes: range}

@@ -9,6 +9,7 @@ defaults:
 cv: loo
 budget: 2500
 max_genes: null
+start_sizes: own
 fitness: {balanced: false}
 prefilter: {keep: 100}
 preprocess: {transform: auto, noise: 1.0, samples: standard, genes: standard}

@@ -9,7 +9,8 @@ from metafs.api.cox import baseline_hazard, fit_cox, martingale_residuals, strat
 from metafs.api.fitness import Candidates, Fitness
 from metafs.api.folds import Folds
 from metafs.api.hooks import hookimpl
-from metafs.api.optimizer import Optimizer, Outcome, SearchSpace
+from metafs.api.loop_optimizer import LoopOptimizer, Objective
+from metafs.api.optimizer import BaseOptimizer, Optimizer, Outcome, SearchSpace
 from metafs.api.pairs import Pairs
 from metafs.api.plugin import TARGETS, Plugin
 from metafs.api.prefilter import Prefilter
@@ -18,6 +19,7 @@ from metafs.api.samples import Samples, regress_genes
 __all__ = [
     "TARGETS",
     "UNSOLVED",
+    "BaseOptimizer",
     "Bools",
     "Candidates",
     "Classifier",
@@ -28,6 +30,8 @@ __all__ = [
     "FormulaClassifier",
     "Ints",
     "LargeModel",
+    "LoopOptimizer",
+    "Objective",
     "Optimizer",
     "Outcome",
     "Pairs",

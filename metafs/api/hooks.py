@@ -9,7 +9,7 @@ from metafs.api.arrays import Floats, Ints
 from metafs.api.classifier import Classifier, Scorer
 from metafs.api.fitness import Fitness
 from metafs.api.folds import Folds
-from metafs.api.optimizer import Optimizer
+from metafs.api.optimizer import BaseOptimizer
 from metafs.api.prefilter import Prefilter
 
 hookspec = pluggy.HookspecMarker("metafs")
@@ -17,7 +17,7 @@ hookimpl = pluggy.HookimplMarker("metafs")
 
 
 @hookspec
-def metafs_optimizers() -> Iterable[type[Optimizer]] | None:
+def metafs_optimizers() -> Iterable[type[BaseOptimizer]] | None:
     """Return the optimizer classes that this package adds."""
 
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from metafs.api.arrays import Bools, Floats, Ints
 from metafs.api.plugin import TARGETS, Plugin
 
 _LEAST_COST = 1e-6
+_USUAL_GENES_A_CLASS = 5
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,50 @@ class SearchSpace:
     rng: np.random.Generator
     min_genes: int = 0  # equal to `max_genes` where the size is fixed
     required: int = 0  # every subset has the first so many genes
+    common_sizes: bool = False  # whether to start from `draw_sizes`, and not as the optimizer's own paper does
 
     @property
     def genes(self) -> int:
         return len(self.rank)
+
+    def draw_sizes(self, count: int) -> Ints:
+        """The sizes that every optimizer starts from, so that none wins or loses by its start.
+
+        Each size up to five genes a class is as likely, and larger ones fall off with the square of the size. Without
+        `common_sizes`, every size up to the cap is as likely.
+        """
+        if not self.common_sizes:
+            return self.rng.integers(1, self.max_genes + 1, count)
+        return self.size_at(self.rng.random(count))
+
+    def size_at(self, quantiles: Floats) -> Ints:
+        """The size at each quantile of that distribution."""
+        return self._fewest + np.searchsorted(self._size_quantiles, quantiles)
+
+    @property
+    def _fewest(self) -> int:
+        return max(self.min_genes, self.required, 1)
+
+    @cached_property
+    def _size_quantiles(self) -> Floats:
+        usual = _USUAL_GENES_A_CLASS * self.classes if self.common_sizes else self.max_genes
+        chances = np.cumsum(np.maximum(np.arange(self._fewest, self.max_genes + 1), usual) ** -2.0)
+        return chances / chances[-1]
+
+    def random_subsets(self, count: int) -> Bools:
+        """Random genes, at sizes from `draw_sizes`."""
+        return self.most_wanted(1 + self.rng.random((count, self.genes)), self.draw_sizes(count))
+
+    def most_wanted(self, wish: Floats, most: Ints) -> Bools:
+        """For each row of `wish`, the genes above zero, highest first, up to `most` of them.
+
+        A subset has the required genes, and is filled up where the space allows no smaller one.
+        """
+        if self.required:
+            wish = np.where(np.arange(self.genes) < self.required, np.inf, wish)
+        sizes = np.maximum(np.minimum((wish > 0).sum(axis=1), most), self._fewest)
+        least_taken = np.sort(wish, axis=1)[np.arange(len(wish)), -sizes]
+        return wish >= least_taken[:, None]
 
     def cap(self, masks: Bools, priority: Floats | None = None) -> Bools:
         """Give each subset the required genes, and cut or fill it to a size that is allowed.
@@ -84,12 +126,26 @@ class Outcome:
         return Outcome(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
-class Optimizer(Plugin, ABC):
-    """Proposes subsets and learns from their fitness. Each search gets a fresh copy."""
+class BaseOptimizer(Plugin, ABC):
+    """What `Optimizer` and `LoopOptimizer` share. Each search gets a fresh copy."""
 
     kind: ClassVar[str] = "optimizer"
     targets: ClassVar[tuple[str, ...]] = TARGETS
     searches: ClassVar[bool] = True  # False: the method proposes one subset, whatever the budget
+    keeps_front: ClassVar[bool] = False  # True: the run saves the best subset that was tried at each size
+
+    @classmethod
+    def algorithms(cls) -> list[str]:
+        """For a plugin that wraps a library: the values of `optimizer.algorithm`, which `metafs list` shows."""
+        return []
+
+    def evaluations_needed(self, space: SearchSpace) -> int | None:
+        """For an exact method: the search ends after so many, and is refused if they are past the budget."""
+        return None
+
+
+class Optimizer(BaseOptimizer):
+    """Proposes subsets and learns from their fitness."""
 
     @abstractmethod
     def start(self, space: SearchSpace) -> None:

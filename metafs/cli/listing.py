@@ -1,5 +1,8 @@
 """`metafs list`: the plugins and the datasets."""
 
+import textwrap
+
+from metafs.api import BaseOptimizer
 from metafs.api.plugin import summary_of
 from metafs.cli.terminal import Parser, heading, say, table, warn
 from metafs.cli.usage import parameter_rows
@@ -35,6 +38,10 @@ def _show_plugins(kind: str) -> None:
             heading(f"{kind}={name} (default)" if name == DEFAULT_PLUGINS[kind] else f"{kind}={name}")
             say(f"  {summary_of(entry.plugin)} From {entry.origin}.")
             table((f"  {key}", text) for key, text in parameter_rows(entry.plugin, kind))
+            if issubclass(entry.plugin, BaseOptimizer) and (algorithms := entry.plugin.algorithms()):
+                text = f"{len(algorithms)} algorithms: {', '.join(algorithms)}"
+                for line in textwrap.wrap(text, 116):
+                    say(f"    {line}")
         try:
             registry().find(kind, name)
         except PluginError as error:

@@ -7,7 +7,7 @@ from metafs.errors import MetafsError
 from metafs.results.result import RESULT
 
 EARLIER = "earlier"  # holds the folder's replaced runs, as 1, 2, ...
-FILES = ("panel.csv", "predictions.csv", "convergence.png", "panel.json", "formula.csv", RESULT)
+FILES = ("panel.csv", "predictions.csv", "convergence.png", "panel.json", "formula.csv", "front.csv", RESULT)
 
 
 def find_runs(folder: Path) -> list[Path]:

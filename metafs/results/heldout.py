@@ -86,6 +86,13 @@ class AtSize(Figures):
     size: int
 
 
+class AtEvaluations(Figures):
+    """The figures of the best subsets so far, had every search stopped here."""
+
+    evaluations: int
+    fitness: float  # the mean over the folds
+
+
 class Gain(Stored):
     """The panel's lead over a rival in one measure."""
 
@@ -159,6 +166,7 @@ class HeldOut(Figures):
     splits: str  # a digest, equal for runs that can be compared
     rivals: dict[str, Rival]
     by_size: list[AtSize]
+    along_search: list[AtEvaluations] = Field(default_factory=list)
     permutation: Permutation | None
     controls: dict[str, Figures] = Field(default_factory=dict)
     compared_within_batches: int | None = None  # the samples that the figures rest on, where there are batches

@@ -51,11 +51,22 @@ class MeanSearch(SearchScore):
     evaluations: int | float
 
 
+class FrontPoint(Stored):
+    """A subset that no smaller one matched in the search's own error."""
+
+    size: int
+    error: float
+    fitness: float
+    genes: list[str]
+
+
 class SearchRecord(SearchScore):
     genes: list[str]
     evaluations: int
     best: list[float]  # the fitness so far, at each of `Result.convergence_at`
     mean: list[float]
+    improvements: list[tuple[int, float]] = Field(default_factory=list)  # each new best fitness, with its evaluation
+    front: list[FrontPoint] = Field(default_factory=list)
 
 
 class FoldRecord(SearchRecord):

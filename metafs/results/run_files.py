@@ -17,6 +17,8 @@ def run_files(result: Result) -> dict[str, str | bytes]:
     files: dict[str, str | bytes] = {"panel.csv": _panel_csv(result), "convergence.png": convergence_png(result)}
     if result.heldout:
         files["predictions.csv"] = _predictions_csv(result, result.heldout.scores)
+    if any(search.front for search in result.runs):
+        files["front.csv"] = _front_csv(result)
     return {**files, **result.panel.files(), RESULT: _result_json(result)}
 
 
@@ -29,6 +31,15 @@ def _result_json(result: Result) -> str:
 def _panel_csv(result: Result) -> str:
     rows = [(gene, result.symbols.get(gene, ""), round(result.gene_frequency[gene], 4)) for gene in result.genes]
     return csv_text(("gene", "symbol", "frequency"), rows)
+
+
+def _front_csv(result: Result) -> str:
+    rows = [
+        (number, point.size, point.error, point.fitness, " ".join(point.genes))
+        for number, search in enumerate(result.runs, 1)
+        for point in search.front
+    ]
+    return csv_text(("run", "size", "search_error", "search_fitness", "genes"), rows)
 
 
 def _predictions_csv(result: Result, kind_of_score: str) -> str:

@@ -1,61 +1,74 @@
-"""The search loop: the one place that spends the budget and keeps the best subset."""
+"""Drives an optimizer until its budget is spent."""
 
+import math
+import time
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import replace
 
-import numpy as np
-
-from metafs.api import Bools, Floats, Ints, Optimizer, Outcome, SearchSpace
+from metafs.api import BaseOptimizer, Bools, LoopOptimizer, Optimizer, Outcome, SearchSpace
+from metafs.errors import MetafsError
 from metafs.search.contracts import call, checked_masks
+from metafs.search.ledger import Ledger, Search
+from metafs.search.own_loop import run_own_loop
+from metafs.search.recipe import MOST_EVALUATIONS
+from metafs.wording import duration
 
-_CURVE_POINTS = 100
-
-
-@dataclass(frozen=True)
-class Convergence:
-    evaluations: Ints
-    best: Floats  # so far
-    mean: Floats  # of the evaluations since the previous point
-
-    @classmethod
-    def of(cls, fitness: Floats) -> "Convergence":
-        starts = np.arange(0, len(fitness), -(-len(fitness) // _CURVE_POINTS))
-        ends = np.append(starts[1:], len(fitness))
-        return cls(ends, np.maximum.accumulate(fitness)[ends - 1], np.add.reduceat(fitness, starts) / (ends - starts))
-
-
-@dataclass(frozen=True)
-class Search:
-    mask: Bools
-    fitness: float
-    evaluations: int
-    convergence: Convergence
+_SECONDS_TO_ESTIMATE = 0.2
+_PAST_COUNTING = 10**18
 
 
 def search(
-    optimizer: Optimizer, space: SearchSpace, evaluate: Callable[[Bools], Outcome], advance: Callable[[int], None]
+    optimizer: BaseOptimizer, space: SearchSpace, evaluate: Callable[[Bools], Outcome], advance: Callable[[int], None]
 ) -> Search:
     optimizer = deepcopy(optimizer)
-    call(optimizer, optimizer.start, space)
-    history = np.empty(space.budget)
-    spent = 0
-    best_key, best_mask = (-1.0, 0), np.zeros(space.genes, dtype=bool)
-    while spent < space.budget:
-        asked = checked_masks(optimizer, call(optimizer, optimizer.ask), space.genes)
-        masks = space.cap(np.array(asked[: space.budget - spent], order="C"))
-        last = spent + len(masks) == space.budget
-        if last and best_key[0] < 0 and not masks.any():
-            masks[-1, 0] = True  # an empty subset is never the answer
-        outcome = evaluate(masks)
-        history[spent : spent + len(masks)] = outcome.fitness
-        spent += len(masks)
-        if outcome.fitness.max() >= best_key[0]:
-            row = np.lexsort((outcome.size, -outcome.fitness, outcome.size == 0))[0]
-            key = (float(outcome.fitness[row]), -int(outcome.size[row]))
-            if outcome.size[row] and key > best_key:
-                best_key, best_mask = key, masks[row].copy()
-        advance(len(masks))
-        if not last:
-            call(optimizer, optimizer.tell, outcome)
-    return Search(best_mask, best_key[0], spent, Convergence.of(history))
+    needed = call(optimizer, optimizer.evaluations_needed, space)
+    if needed is not None:
+        if needed > space.budget:
+            raise _past_the_budget(optimizer, space, needed, evaluate)
+        advance(space.budget - needed)
+        space = replace(space, budget=needed)
+    ledger = Ledger(space, evaluate, advance, optimizer.keeps_front)
+    if isinstance(optimizer, LoopOptimizer):
+        run_own_loop(optimizer, ledger)
+    else:
+        assert isinstance(optimizer, Optimizer)
+        _ask_and_tell(optimizer, ledger)
+    return ledger.found()
+
+
+def _ask_and_tell(optimizer: Optimizer, ledger: Ledger) -> None:
+    call(optimizer, optimizer.start, ledger.space)
+    while True:
+        outcome = ledger.score(checked_masks(optimizer, call(optimizer, optimizer.ask), ledger.space.genes))
+        if ledger.is_spent:
+            return
+        call(optimizer, optimizer.tell, outcome)
+
+
+def _past_the_budget(
+    optimizer: BaseOptimizer, space: SearchSpace, needed: int, evaluate: Callable[[Bools], Outcome]
+) -> MetafsError:
+    if needed < _PAST_COUNTING:
+        seconds = needed * _seconds_a_subset(space, evaluate)
+        amount = f"{needed:,} evaluations, about {duration(seconds)} for each search"
+    else:
+        amount = f"over 10^{int(math.log10(needed))} evaluations, thousands of years at the least"
+    advice = f"Give budget={needed}, or lower" if needed <= MOST_EVALUATIONS else "Lower"
+    return MetafsError(
+        f"To choose up to {space.max_genes} of {space.genes:,} genes, optimizer={optimizer.name} needs {amount}. "
+        f"The budget is {space.budget:,}. {advice} max_genes or prefilter.keep."
+    )
+
+
+def _seconds_a_subset(space: SearchSpace, evaluate: Callable[[Bools], Outcome]) -> float:
+    """Timed on ever larger batches, as the first pays for compiling and small ones for their calls."""
+    largest = replace(space, min_genes=space.max_genes)
+    left, seconds_each = space.budget, 0.0
+    for batch in (1, 2, 8, 64, 512):
+        if batch > left or (batch > 2 and batch * seconds_each > _SECONDS_TO_ESTIMATE):
+            break
+        masks, started = largest.random_subsets(batch), time.thread_time()
+        evaluate(masks)
+        left, seconds_each = left - batch, (time.thread_time() - started) / batch
+    return seconds_each

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import field_validator
 
-from metafs.api import Classifier, Field, Fitness, Optimizer, Prefilter
+from metafs.api import BaseOptimizer, Classifier, Field, Fitness, Prefilter
 from metafs.api.plugin import Parameters
 from metafs.errors import MetafsError
 from metafs.registry import registry
 from metafs.search.preprocess import Preprocess
 
+MOST_EVALUATIONS = 10_000_000
 DEFAULT_PLUGINS = {"optimizer": "climb", "classifier": "formula", "fitness": "distilled", "prefilter": "contrast"}
 
 
@@ -20,9 +21,12 @@ class Settings(Parameters):
     """The top-level keys that shape a result."""
 
     cv: Any = Field(10, description="how the search scores a subset: a number of folds, loo, or a held-out share")
-    budget: int = Field(5000, ge=1, le=10_000_000, description="how many subsets each search may score")
+    budget: int = Field(5000, ge=1, le=MOST_EVALUATIONS, description="how many subsets each search may score")
     max_genes: int | None = Field(None, ge=1, description="a hard cap on the panel")
     size: int | None = Field(None, ge=1, description="exactly this many genes; null chooses the size")
+    start_sizes: Literal["common", "own"] = Field(
+        "common", description="every optimizer starts from the same sizes, or each as in its own paper"
+    )
     seed: int = Field(0, ge=0, description="decides every split and search")
     runs: int = Field(1, ge=1, le=10_000, description="independent searches on all samples")
     permutations: int = Field(0, ge=0, le=100_000, description="reruns on shuffled labels, for a p-value")
@@ -56,7 +60,7 @@ class Settings(Parameters):
 class Recipe:
     """All that turns training samples into a panel."""
 
-    optimizer: Optimizer
+    optimizer: BaseOptimizer
     classifier: Classifier
     fitness: Fitness
     prefilter: Prefilter

@@ -14,7 +14,8 @@ from metafs.errors import MetafsError
 from metafs.search.contracts import call, checked_gene_scores
 from metafs.search.distillation import Distillation
 from metafs.search.evaluator import Evaluator, is_ranking
-from metafs.search.loop import Search, search
+from metafs.search.ledger import Search
+from metafs.search.loop import search
 from metafs.search.model import Clinical, Model, Refitted
 from metafs.search.outliers import NOISIER, outlying
 from metafs.search.preprocess import REFERENCE_GENES
@@ -34,11 +35,16 @@ _REHEARSAL_FOLDS = 5
 
 @dataclass(frozen=True)
 class Selection:
-    columns: Ints  # of the full matrix, in the prefilter's order
+    candidates: Ints  # the prefiltered genes as columns of the full matrix, best first
     search: Search
     accuracy: float  # on the samples that the search saw, so optimistic
     compiled: bool
     adaptations: tuple[str, ...]
+
+    @property
+    def columns(self) -> Ints:
+        """The panel's genes in the full matrix."""
+        return self.candidates[self.search.mask]
 
     @property
     def places(self) -> Ints:
@@ -141,23 +147,26 @@ class Training:
             evaluate = Evaluator(scorer, self.recipe.fitness, self.rank, space.budget)
             found = search(optimizer, space, evaluate, advance)
             accuracy, notes = evaluate.accuracy(found.mask), self._notes + notes
-            return Selection(self.columns[found.mask], found, accuracy, scorer.compiled, tuple(notes))
+            return Selection(self.columns, found, accuracy, scorer.compiled, tuple(notes))
         found = search(optimizer, space, distillation.evaluate, advance)
         if not optimizer.searches:
             mask = distillation.with_counterweight(found.mask)
             found = replace(found, mask=mask, fitness=float(distillation.evaluate(mask[None]).fitness[0]))
-        return Selection(self.columns[found.mask], found, distillation.accuracy(found.mask), True, tuple(self._notes))
+        return Selection(self.columns, found, distillation.accuracy(found.mask), True, tuple(self._notes))
 
     def _space(self, run: int) -> SearchSpace:
         recipe, genes, required = self.recipe, len(self.columns), len(self.task.required)
         size, most = recipe.settings.size, recipe.settings.max_genes
         classes = max(self.target.outputs, 2)
+        fewest = size or 0
         if size is None and self.distillation is not None and recipe.optimizer.searches:
             # Required genes may need others to be compared with.
             usual = max(call(recipe.fitness, recipe.fitness.formula_genes, classes), required + 2, 2)
             size = self.distillation.size(min(most or usual, genes))
+            fewest = 0 if recipe.optimizer.keeps_front else size
         most, rng = min(size or most or genes, genes), self._generator("search", run)
-        return SearchSpace(self.rank, most, budget_of(recipe), classes, rng, size or 0, required)
+        common_sizes = recipe.settings.start_sizes == "common"
+        return SearchSpace(self.rank, most, budget_of(recipe), classes, rng, fewest, required, common_sizes)
 
     def model(self, places: Ints) -> Model:
         """The model on these of the prefiltered genes."""

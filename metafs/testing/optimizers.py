@@ -1,10 +1,11 @@
 """What every optimizer must do. Each check drives it through the real search loop."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from metafs.api import Bools, Floats, Optimizer, Outcome, SearchSpace
+from metafs.api import BaseOptimizer, Bools, Floats, Outcome, SearchSpace
 from metafs.search.loop import search
 from metafs.testing.support import require
 
@@ -16,7 +17,7 @@ def _closeness(masks: Bools) -> Floats:
 
 
 def _proposals(
-    optimizer: Optimizer, rank: Floats, cap: int, objective: Callable[[Bools], Floats] = _closeness, **limits: int
+    optimizer: BaseOptimizer, rank: Floats, cap: int, objective: Callable[[Bools], Floats] = _closeness, **limits: int
 ) -> Bools:
     asked = []
 
@@ -27,6 +28,9 @@ def _proposals(
         return Outcome(masks, fitness, 1 - fitness, size)
 
     space = SearchSpace(rank, cap, _BUDGET if optimizer.searches else 1, 2, np.random.default_rng(0), **limits)
+    space = replace(space, common_sizes=True)
+    while (optimizer.evaluations_needed(space) or 0) > space.budget:  # an exact method must be able to finish
+        space = replace(space, max_genes=space.max_genes - 1, min_genes=min(space.min_genes, space.max_genes - 1))
     search(optimizer, space, evaluate, lambda _: None)
     return np.concatenate(asked)
 
@@ -35,7 +39,7 @@ def _ranks(genes: int) -> Floats:
     return np.arange(genes, 0.0, -1)
 
 
-def searches_any_space(optimizer: Optimizer) -> None:
+def searches_any_space(optimizer: BaseOptimizer) -> None:
     """One gene, a cap of one, and genes that the prefilter ties."""
     for rank, cap in (_ranks(1), 1), (_ranks(2), 2), (_ranks(40), 1), (_ranks(40), 6), (np.full(40, 20.5), 40):
         # The loop itself fills in the last subset if all others were empty.
@@ -43,27 +47,27 @@ def searches_any_space(optimizer: Optimizer) -> None:
         require(proposed.any(), optimizer, f"proposed only empty subsets of {len(rank)} gene(s)")
 
 
-def takes_a_fixed_size_and_required_genes(optimizer: Optimizer) -> None:
+def takes_a_fixed_size_and_required_genes(optimizer: BaseOptimizer) -> None:
     """metafs changes the subsets to fit, so it may be told of others than it proposed, or always of the same one."""
     for genes, size, required in (40, 6, 0), (40, 6, 2), (40, 3, 3), (5, 5, 1):
         _proposals(optimizer, _ranks(genes), size, min_genes=size, required=required)
     _proposals(optimizer, _ranks(40), 40, required=2)
 
 
-def survives_flat_fitness(optimizer: Optimizer) -> None:
+def survives_flat_fitness(optimizer: BaseOptimizer) -> None:
     """Easy data makes every subset perfect, which has a cost of zero."""
     for objective in (lambda masks: np.zeros(len(masks))), (lambda masks: np.ones(len(masks))):
         with np.errstate(divide="raise", invalid="raise"):
             _proposals(optimizer, _ranks(20), 20, objective)
 
 
-def repeats_its_search(optimizer: Optimizer) -> None:
+def repeats_its_search(optimizer: BaseOptimizer) -> None:
     first, second = (_proposals(optimizer, _ranks(40), 40) for _ in range(2))
     cause = "gave two searches for one seed: draw only from space.rng, and set up all state in start()"
     require(np.array_equal(first, second), optimizer, cause)
 
 
-def leaves_the_ranking_alone(optimizer: Optimizer) -> None:
+def leaves_the_ranking_alone(optimizer: BaseOptimizer) -> None:
     rank = _ranks(40)
     _proposals(optimizer, rank, 40)
     require(np.array_equal(rank, _ranks(40)), optimizer, "changed space.rank, which other searches share")

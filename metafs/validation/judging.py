@@ -7,7 +7,7 @@ import numpy as np
 
 from metafs.api import Pairs
 from metafs.errors import MetafsError
-from metafs.results.heldout import RIVALS, AtSize, CohortFigures, Gain, HeldOut, RandomGenes, Rival
+from metafs.results.heldout import RIVALS, AtEvaluations, AtSize, CohortFigures, Gain, HeldOut, RandomGenes, Rival
 from metafs.task.batches import compared
 from metafs.task.intervals import corrected_t
 from metafs.task.measure import Measure
@@ -40,6 +40,14 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
         AtSize(size=size, measures=measured([fold.by_size[size] for fold in folds]))
         for size in _in_every([fold.by_size for fold in folds])
     ]
+    along_search = [
+        AtEvaluations(
+            evaluations=spent,
+            fitness=float(np.mean([fold.selection.search.best_after(spent).fitness for fold in folds])),
+            measures=measured([fold.along_search[spent] for fold in folds]),
+        )
+        for spent in folds[0].along_search
+    ]
     return HeldOut(
         measures=own,
         ranked_by=target.headline,
@@ -49,6 +57,7 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
         splits=sha256(repr([split.test.tolist() for split in splits]).encode()).hexdigest()[:16],
         rivals=rivals,
         by_size=by_size,
+        along_search=along_search,
         permutation=permutation_test(shuffled, own[target.headline].value),
         controls=controls(task, splits),
         compared_within_batches=None if task.batches is None else int(compared(target, task.batches).sum()),

@@ -23,6 +23,7 @@ class FoldResult:
     rivals: dict[str, Answers] = field(default_factory=dict)
     by_size: dict[int, Answers] = field(default_factory=dict)
     random_scores: Floats | None = None  # (held-out samples, sets of random genes)
+    along_search: dict[int, Answers] = field(default_factory=dict)  # by the evaluations spent
 
 
 def validate_fold(
@@ -44,6 +45,12 @@ def validate_fold(
         return FoldResult(split, selection, answers)
     rivals = {name: ask(model) for name, model in training.rivals(selection).items()}
     by_size = {size: ask(model) for size, model in training.other_sizes(selection).items()}
+    best_then = {spent: selection.search.best_after(spent) for spent in _checkpoints(recipe)}
+    asked = {selection.search.improvements[-1].evaluation: answers}
+    for tried in best_then.values():
+        if tried.evaluation not in asked:
+            asked[tried.evaluation] = ask(training.model(np.flatnonzero(tried.mask)))
+    along_search = {spent: asked[tried.evaluation] for spent, tried in best_then.items()}
     genes_only, its_selection = training, selection
     if task.covariates is not None:
         genes_only = Training(recipe, replace(training.task, covariates=None), split.number)
@@ -54,7 +61,16 @@ def validate_fold(
     if task.target.random_sets:
         sets = RandomSets.of(genes_only, task.target.random_sets, len(its_selection.columns))
         random_scores = sets.scores(held_out.values(sets.needs))
-    return FoldResult(split, selection, answers, rivals, by_size, random_scores)
+    return FoldResult(split, selection, answers, rivals, by_size, random_scores, along_search)
+
+
+def _checkpoints(recipe: Recipe) -> list[int]:
+    """10, 30, 100, 300 and so on, and then the budget."""
+    if not recipe.optimizer.searches:
+        return []
+    budget = recipe.settings.budget
+    steps = [lead * 10**power for power in range(1, len(str(budget))) for lead in (1, 3)]
+    return [*(step for step in steps if step < budget), budget]
 
 
 def pooled(task: Task, splits: list[OuterSplit], answers: list[Answers]) -> Predictions:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from metafs.results.result import DataSummary, FoldRecord, MeanSearch, SearchRecord
+from metafs.api import Ints
+from metafs.results.result import DataSummary, FoldRecord, FrontPoint, MeanSearch, SearchRecord
 from metafs.search.training import Selection, Training
 from metafs.task.task import Task
 from metafs.validation.nested import FoldResult
@@ -35,24 +36,35 @@ def data_summary(task: Task, transform: str = "") -> DataSummary:
     )
 
 
-def search_record(task: Task, selection: Selection) -> SearchRecord:
-    found = selection.search
+def search_record(task: Task, selection: Selection, curve_at: Ints) -> SearchRecord:
+    """An exact search ends sooner in some folds than in others, so all curves are read at the final panel's points."""
+    found, curve = selection.search, selection.search.convergence
     return SearchRecord(
         genes=task.genes[selection.columns].tolist(),
         size=len(selection.columns),
         accuracy=selection.accuracy,
         fitness=found.fitness,
         evaluations=found.evaluations,
-        best=found.convergence.best.round(6).tolist(),
-        mean=found.convergence.mean.round(6).tolist(),
+        best=np.interp(curve_at, curve.evaluations, curve.best).round(6).tolist(),
+        mean=np.interp(curve_at, curve.evaluations, curve.mean).round(6).tolist(),
+        improvements=[(tried.evaluation, round(tried.fitness, 10)) for tried in found.improvements],
+        front=[
+            FrontPoint(
+                size=tried.size,
+                error=tried.error,
+                fitness=tried.fitness,
+                genes=task.genes[selection.candidates[tried.mask]].tolist(),
+            )
+            for tried in found.front
+        ],
     )
 
 
-def fold_record(task: Task, fold: FoldResult) -> FoldRecord:
+def fold_record(task: Task, fold: FoldResult, curve_at: Ints) -> FoldRecord:
     held_out = task.take(fold.split.test)
     predicted, scores = held_out.target.stored(fold.answers)
     return FoldRecord(
-        **dict(search_record(task, fold.selection)),
+        **dict(search_record(task, fold.selection, curve_at)),
         repeat=fold.split.repeat,
         fold=fold.split.fold,
         samples=held_out.samples.tolist(),

@@ -71,7 +71,8 @@ def _result(
     selections = [*runs, *(fold.selection for fold in folds)]
     adaptations = _split_notes(training, resampling, [fold.split for fold in folds])
     adaptations += [note for selection in selections for note in selection.adaptations]
-    searches = [records.search_record(task, selection) for selection in runs]
+    curve_at = final.search.convergence.evaluations
+    searches = [records.search_record(task, selection, curve_at) for selection in runs]
     plugins = {kind: getattr(recipe, kind) for kind in KINDS}
     result = Result(
         id=uuid.uuid4().hex,
@@ -88,9 +89,9 @@ def _result(
         heldout=judge(task, folds, shuffled) if folds else None,
         compiled=final.compiled,
         adaptations=list(dict.fromkeys(adaptations)),
-        convergence_at=final.search.convergence.evaluations.tolist(),
+        convergence_at=curve_at.tolist(),
         runs=searches,
-        folds=[records.fold_record(task, fold) for fold in folds],
+        folds=[records.fold_record(task, fold, curve_at) for fold in folds],
         **records.gene_records(training, final, selections),
     )
     model = training.model(final.places)

@@ -3,6 +3,7 @@ import pytest
 from metafs.registry import registry
 from metafs.testing import checks_for
 
+EXTRAS = ("nevergrad", "niapy", "pymoo")
 CASES = [
     pytest.param(kind, name, check, id=f"{kind}-{name}-{check.__name__}")
     for kind, names in registry().entries.items()
@@ -18,4 +19,6 @@ def test_every_kind_has_plugins_and_all_of_them_load():
 
 @pytest.mark.parametrize(("kind", "name", "check"), CASES)
 def test_contract(kind, name, check):
+    if name in EXTRAS:
+        pytest.importorskip(name)
     check(registry().build(kind, name))

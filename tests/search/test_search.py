@@ -16,7 +16,8 @@ from metafs.task.splits import make_folds
 from metafs.task.task import Task
 from planted import planted, select
 
-OPTIMIZERS = sorted(registry().entries["optimizer"])
+# The exact search has tests of its own, and so have the wrappers of other libraries.
+OPTIMIZERS = sorted(set(registry().entries["optimizer"]) - {"exhaustive", "nevergrad", "niapy", "pymoo"})
 SEARCHING = [name for name in OPTIMIZERS if name != "none"]
 
 

@@ -14,15 +14,23 @@ class ContinuousOptimizer(Optimizer):
 
     def start(self, space: SearchSpace) -> None:
         self.space = space
+        # With common sizes, a last coordinate says how many genes a member may have.
+        self.dimensions = space.genes + 1 if space.common_sizes else space.genes
         self.position = self.uniform()
         self.kept = self.position.copy()
+        self.tie_break = space.rng.spawn(1)[0].random(space.genes) * 1e-6
         self.kept_outcome: Outcome | None = None
 
     def uniform(self) -> np.ndarray:
-        return coarse_uniform(self.space.rng, self.population, self.space.genes)
+        return coarse_uniform(self.space.rng, self.population, self.dimensions)
 
     def ask(self) -> Bools:
-        return self.space.cap(self.position > self.threshold, self.position)
+        space = self.space
+        if not space.common_sizes:
+            return space.cap(self.position > self.threshold, self.position)
+        # Coordinates often tie at a bound, where the prefilter's order must not decide.
+        wish = self.position[:, :-1] - self.threshold + self.tie_break
+        return space.most_wanted(wish, space.size_at(self.position[:, -1]))
 
     def keep_improvements(self, outcome: Outcome) -> Outcome:
         if self.kept_outcome is not None:

@@ -12,7 +12,7 @@ class TouringColony(Optimizer):
     ants: int = Field(50, ge=1, le=10_000, description="ants an iteration")
     alpha: float = Field(1.0, ge=0, le=20, description="a gene's chance is proportional to pheromone ** alpha")
     tau0: float = Field(1.0, gt=0, description="base pheromone")
-    size: int | None = Field(None, ge=1, description="genes that each ant visits; null draws it uniformly")
+    size: int | None = Field(None, ge=1, description="genes that each ant visits; null draws it")
 
     def start(self, space: SearchSpace) -> None:
         self.space = space
@@ -21,7 +21,7 @@ class TouringColony(Optimizer):
     def ask(self) -> Bools:
         space = self.space
         if self.size is None:
-            sizes = space.rng.integers(1, space.max_genes + 1, self.ants)
+            sizes = space.draw_sizes(self.ants)
         else:
             sizes = np.full(self.ants, min(self.size, space.max_genes))
         return draw_subsets((self.trail / self.trail.max()) ** self.alpha, sizes, space.rng)

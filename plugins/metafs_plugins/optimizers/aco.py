@@ -29,6 +29,8 @@ class Aco(Optimizer):
 
     def ask(self) -> Bools:
         margin = self.take_chance().astype(np.float32) - uniform(self.space.rng, self.ants, self.space.genes)
+        if self.space.common_sizes:
+            return self.space.most_wanted(margin, self.space.draw_sizes(self.ants))
         return self.space.cap(margin > 0, margin)
 
     def tell(self, outcome: Outcome) -> None:

@@ -15,7 +15,7 @@ class Climb(Optimizer):
     name: ClassVar[str] = "climb"
 
     neighbours: int = Field(25, ge=1, le=10_000, description="changes tried a step")
-    start_per_class: int = Field(5, ge=1, description="best-ranked genes in the first subset, for each class")
+    start_per_class: int = Field(5, ge=1, description="best-ranked genes for each class that it expects to need")
 
     def start(self, space: SearchSpace) -> None:
         self.space = space
@@ -26,9 +26,9 @@ class Climb(Optimizer):
     def ask(self) -> Bools:
         space, rng = self.space, self.space.rng
         if self.current is None:
-            first = np.zeros((1, space.genes), dtype=bool)
-            first[0, np.lexsort((rng.random(space.genes), -space.rank))[: self.start_size]] = True
-            return first
+            sizes = space.draw_sizes(self.neighbours) if space.common_sizes else [self.start_size]
+            place = np.lexsort((rng.random(space.genes), -space.rank)).argsort()
+            return place < np.unique(sizes)[:, None]
         mask = self.current.masks[0]
         size, appeal = mask.sum(), np.cumsum(self.appeal * ~mask)
         droppable = np.flatnonzero(mask)[space.required :]

@@ -23,5 +23,5 @@ class DifferentialEvolution(ContinuousOptimizer):
         base, plus, minus = self.kept[(members + offsets.T) % self.population]
         mutant = (base + self.weight * (plus - minus)).clip(0, 1)
         crossed = self.uniform() < self.crossover
-        crossed[members, rng.integers(self.space.genes, size=self.population)] = True
+        crossed[members, rng.integers(self.dimensions, size=self.population)] = True
         self.position = np.where(crossed, mutant, self.kept)

@@ -7,13 +7,13 @@ import numpy as np
 
 from metafs.api import Bools, Field, Floats, Ints, Optimizer, Outcome, SearchSpace
 from metafs_plugins.optimizers._breeding import breed
-from metafs_plugins.optimizers._sampling import draw_subsets
 
 
 class Nsga2(Optimizer):
     """NSGA-II over error and size. The fitness picks the panel from all that it tried."""
 
     name: ClassVar[str] = "nsga2"
+    keeps_front: ClassVar[bool] = True
 
     population: int = Field(50, ge=2, le=10_000, description="children a generation")
     crossover: float = Field(0.9, ge=0, le=1, description="chance that two parents cross")
@@ -26,9 +26,8 @@ class Nsga2(Optimizer):
     def ask(self) -> Bools:
         space = self.space
         if self.parents is None:
-            sizes = np.geomspace(1, space.max_genes, self.population).round().astype(np.int64)
-            return draw_subsets(np.ones(space.genes), sizes, space.rng)
-        return breed(self.parents.masks, self.population, self.crossover, min(self.flips / space.genes, 0.5), space.rng)
+            return space.random_subsets(self.population)
+        return breed(self.parents.masks, self.population, self.crossover, min(self.flips / space.genes, 0.5), space)
 
     def tell(self, outcome: Outcome) -> None:
         pool = outcome if self.parents is None else self.parents.join(outcome)

@@ -21,8 +21,10 @@ class OnePlusOne(Optimizer):
         self.flips_below = np.cumsum(weights) / weights.sum()
 
     def ask(self) -> Bools:
+        if self.parent is None:
+            return self.space.random_subsets(1)
         genes, rng = self.space.genes, self.space.rng
-        child = np.zeros((1, genes), dtype=bool) if self.parent is None else self.parent.masks.copy()
+        child = self.parent.masks.copy()
         flips = 1 + int(np.searchsorted(self.flips_below, rng.random()))
         # Half the flips fall on chosen genes: among thousands, a uniform flip would hardly ever drop one.
         on = np.flatnonzero(child)

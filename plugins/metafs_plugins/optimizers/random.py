@@ -9,7 +9,7 @@ from metafs_plugins.optimizers._sampling import draw_subsets
 
 
 class RandomSearch(Optimizer):
-    """Random subsets of uniformly drawn size, as the control."""
+    """Random subsets at the sizes that every optimizer starts from, as the control."""
 
     name: ClassVar[str] = "random"
 
@@ -20,7 +20,7 @@ class RandomSearch(Optimizer):
 
     def ask(self) -> Bools:
         space = self.space
-        return draw_subsets(np.ones(space.genes), space.rng.integers(1, space.max_genes + 1, self.batch), space.rng)
+        return draw_subsets(np.ones(space.genes), space.draw_sizes(self.batch), space.rng)
 
     def tell(self, outcome: Outcome) -> None:
         """Nothing is learnt."""

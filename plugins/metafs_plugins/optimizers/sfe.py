@@ -27,7 +27,7 @@ class Sfe(Optimizer):
     def ask(self) -> Bools:
         genes, rng = self.space.genes, self.space.rng
         if self.current is None:
-            return rng.random((1, genes)) < 0.5
+            return self.space.random_subsets(1) if self.space.common_sizes else rng.random((1, genes)) < 0.5
         trial = self.current.masks.copy()
         on, off = np.flatnonzero(trial), np.flatnonzero(~trial)
         if len(on):

@@ -1,0 +1,102 @@
+import threading
+from typing import ClassVar
+
+import numpy as np
+import pytest
+
+from metafs.api import LoopOptimizer, Outcome, SearchSpace
+from metafs.api.positions import Positions
+from metafs.errors import MetafsError, PluginError
+from metafs.registry import registry
+from metafs.search.loop import search
+from planted import findings, planted, run
+
+WORTH = np.random.default_rng(1).random(30) ** 3
+
+
+def space_of(budget, genes=30):
+    return SearchSpace(np.arange(genes, 0.0, -1), genes, budget, 2, np.random.default_rng(0), common_sizes=True)
+
+
+def searched(optimizer, budget, fail_at=None, error=None):
+    seen = []
+
+    def evaluate(masks):
+        seen.extend(masks.copy())
+        if fail_at and len(seen) >= fail_at:
+            raise error
+        fitness = masks @ WORTH / np.maximum(masks.sum(axis=1), 5)
+        return Outcome(masks, fitness, 1 - fitness, masks.sum(axis=1))
+
+    return search(optimizer, space_of(budget), evaluate, lambda _: None), np.array(seen)
+
+
+class Guesser(LoopOptimizer):
+    """Draws from the global generator, gives up early and hides every exception."""
+
+    name: ClassVar[str] = "guesser"
+    guesses: int = 7
+
+    def minimize(self, objective, seed):
+        try:
+            for _ in range(self.guesses):
+                objective(np.random.rand(objective.dimensions))  # noqa: NPY002
+        except BaseException:
+            return
+
+
+def test_a_careless_loop_keeps_the_budget_and_the_seed():
+    before = np.random.get_state()[1].tolist()  # noqa: NPY002
+    (found, seen), (_, again) = searched(Guesser(), 50), searched(Guesser(), 50)
+    assert found.evaluations == len(seen) == 50
+    assert (seen == again).all()
+    assert len(np.unique(seen, axis=0)) > 40
+    assert np.random.get_state()[1].tolist() == before  # noqa: NPY002
+
+
+def test_a_loop_that_evaluates_nothing_is_refused():
+    with pytest.raises(PluginError, match="without an evaluation"):
+        searched(Guesser(guesses=0), 5)
+
+
+def wrapped(library, algorithm, **parameters):
+    pytest.importorskip(library)
+    return {"name": library, "algorithm": algorithm, **parameters}
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), MetafsError("the scorer failed")])
+@pytest.mark.parametrize("choice", [None, ("niapy", "BatAlgorithm"), ("pymoo", "DE"), ("nevergrad", "Powell")])
+def test_an_error_or_ctrl_c_comes_through_and_leaves_no_thread(choice, error):
+    optimizer = registry().build("optimizer", wrapped(*choice)) if choice else Guesser()
+    threads = set(threading.enumerate())
+    with pytest.raises(type(error)):
+        searched(optimizer, 300, 20, error)
+    assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize("choice", [("niapy", "greywolfoptimizer"), ("pymoo", "PSO"), ("nevergrad", "TwoPointsDE")])
+def test_a_library_gives_one_result_at_any_number_of_workers(choice):
+    X, y = planted(shift=1)
+    alone, together = (run(X, y, n_jobs=n, folds=3, repeats=1, budget=61, optimizer=wrapped(*choice)) for n in (1, 3))
+    assert findings(alone) == findings(together)
+    assert alone.search.evaluations == 61
+
+
+@pytest.mark.parametrize("transfer", ["threshold", "s", "v"])
+def test_every_transfer_lets_a_swarm_learn(transfer):
+    found, seen = searched(registry().build("optimizer", wrapped("pymoo", "PSO", transfer=transfer)), 600)
+    chosen = seen[-100:].mean(axis=0)
+    assert chosen[np.argsort(WORTH)[-5:]].mean() > 1.5 * chosen.mean()
+    assert found.fitness > 0.75 * np.sort(WORTH)[-5:].mean()
+
+
+def test_a_mistyped_algorithm_gets_the_nearest():
+    with pytest.raises(MetafsError, match="Nearest: GreyWolfOptimizer"):
+        registry().build("optimizer", wrapped("niapy", "GreyWolf"))
+
+
+def test_a_corner_of_the_cube_is_not_handed_the_ranking():
+    space = space_of(1, genes=200)
+    corner = np.append(np.ones(200), np.full(12, 0.5))[None]
+    places = [np.flatnonzero(Positions(space).subsets(corner)).mean() for _ in range(50)]
+    assert np.mean(places) == pytest.approx(100, abs=10)
