@@ -12,6 +12,9 @@ class Aco(Optimizer):
     """Two-path ant colony (Yu et al. 2009)."""
 
     name: ClassVar[str] = "aco"
+    citation: ClassVar[str] = (
+        "Yu et al. 2009, A modified ant colony optimization algorithm for tumor marker gene selection"
+    )
 
     ants: int = Field(50, ge=1, le=10_000, description="ants an iteration")
     evaporation: float = Field(0.2, gt=0, lt=1, description="share of pheromone lost an iteration")

@@ -10,6 +10,7 @@ class AntSystem(TouringColony):
     """Ant System: a flat start, fixed evaporation, and every ant lays pheromone."""
 
     name: ClassVar[str] = "ant_system"
+    citation: ClassVar[str] = "Xin et al. 2023"
 
     rho: float = Field(0.2, gt=0, lt=1, description="share of pheromone lost an iteration")
     deposit: float = Field(1.0, gt=0, description="an ant lays deposit / cost on each of its genes")

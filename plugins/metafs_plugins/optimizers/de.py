@@ -12,6 +12,7 @@ class DifferentialEvolution(ContinuousOptimizer):
     """Differential evolution (rand/1/bin) in the unit cube."""
 
     name: ClassVar[str] = "de"
+    citation: ClassVar[str] = "Storn and Price 1997"
 
     weight: float = Field(0.5, gt=0, le=2, description="F, the factor on the difference of two members")
     crossover: float = Field(0.9, ge=0, le=1, description="CR, the chance that a coordinate comes from the mutant")

@@ -13,6 +13,7 @@ class Nsga2(Optimizer):
     """NSGA-II over error and size. The fitness picks the panel from all that it tried."""
 
     name: ClassVar[str] = "nsga2"
+    citation: ClassVar[str] = "Deb et al. 2002"
     keeps_front: ClassVar[bool] = True
 
     population: int = Field(50, ge=2, le=10_000, description="children a generation")

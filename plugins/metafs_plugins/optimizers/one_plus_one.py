@@ -11,6 +11,7 @@ class OnePlusOne(Optimizer):
     """(1+1) evolutionary algorithm whose number of flips is heavy-tailed."""
 
     name: ClassVar[str] = "one_plus_one"
+    citation: ClassVar[str] = "Doerr et al. 2017"
 
     beta: float = Field(1.5, gt=1, description="k genes flip with chance proportional to k ** -beta")
 

@@ -12,6 +12,7 @@ class ParticleSwarm(ContinuousOptimizer):
     """Particle swarm in the unit cube."""
 
     name: ClassVar[str] = "pso"
+    citation: ClassVar[str] = "Kennedy and Eberhart 1995"
 
     inertia: float = Field(0.9, ge=0, description="share of velocity that is kept")
     c1: float = Field(2.0, ge=0, description="pull toward a particle's own best")

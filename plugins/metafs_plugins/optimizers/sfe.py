@@ -11,6 +11,7 @@ class Sfe(Optimizer):
     """Simple, fast and efficient selection: a single agent that sheds genes (Ahadzadeh et al. 2023)."""
 
     name: ClassVar[str] = "sfe"
+    citation: ClassVar[str] = "Ahadzadeh et al. 2023"
 
     shed_start: float = Field(0.3, gt=0, le=1, description="draws of a gene to shed, as a share of all genes, at first")
     shed_end: float = Field(0.001, gt=0, le=1, description="the same, when the budget ends")
