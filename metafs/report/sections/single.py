@@ -16,12 +16,12 @@ from metafs.report.sections.formula import formula_sections
 from metafs.report.sections.manuscript import manuscript
 from metafs.report.sections.targets import VIEWS
 from metafs.report.stored import load_sections
-from metafs.report.wording import Unit, duration
+from metafs.report.wording import Unit
 from metafs.results.heldout import HeldOut
 from metafs.results.ranking import Entry, Run
 from metafs.results.result import Result, SearchRecord
 from metafs.results.summary import data_rows, data_title
-from metafs.wording import count
+from metafs.wording import count, duration
 
 
 def run_page(run: Run, folder: Path) -> Page:

@@ -10,9 +10,9 @@ from metafs.report.sections import verdicts
 from metafs.report.sections.across import across_blocks
 from metafs.report.sections.dataset import dataset_blocks
 from metafs.report.sections.runs import all_runs, short_page
-from metafs.report.wording import duration, listed, sentence
+from metafs.report.wording import listed, sentence
 from metafs.results.ranking import VERSION, RankedSet, Run, distinct, grouped, method_settings, ranked_sets
-from metafs.wording import count
+from metafs.wording import count, duration
 
 _MOST_DRAWN = 40  # ranked sets with figures
 _MOST_OPEN = 3
