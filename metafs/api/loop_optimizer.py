@@ -28,10 +28,12 @@ class Objective:
 
     def costs(self, positions: ArrayLike) -> Floats:
         """The same for each row of a (candidates, dimensions) matrix, which is much faster than one at a time."""
-        outcome = self.score(self._positions.subsets(np.asarray(positions, dtype=np.float64)))
+        points = np.asarray(positions, dtype=np.float64)
+        outcome = self.score(self._positions.subsets(points))
         best = outcome.fitness.argmax()
         if outcome.fitness[best] > self._best:
-            self._best, self._positions.leader = outcome.fitness[best], outcome.masks[best]
+            self._best = outcome.fitness[best]
+            self._positions.follow(points[best], outcome.masks[best])
         return 1 - outcome.fitness
 
 

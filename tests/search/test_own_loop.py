@@ -11,14 +11,14 @@ from metafs.registry import registry
 from metafs.search.loop import search
 from planted import findings, planted, run
 
-WORTH = np.random.default_rng(1).random(30) ** 3
+WORTH = np.random.default_rng(1).random(100) ** 3
 
 
-def space_of(budget, genes=30):
-    return SearchSpace(np.arange(genes, 0.0, -1), genes, budget, 2, np.random.default_rng(0), common_sizes=True)
+def space_of(budget, genes=100, seed=0):
+    return SearchSpace(np.arange(genes, 0.0, -1), genes, budget, 2, np.random.default_rng(seed), common_sizes=True)
 
 
-def searched(optimizer, budget, fail_at=None, error=None):
+def searched(optimizer, budget, fail_at=None, error=None, seed=0):
     seen = []
 
     def evaluate(masks):
@@ -28,7 +28,7 @@ def searched(optimizer, budget, fail_at=None, error=None):
         fitness = masks @ WORTH / np.maximum(masks.sum(axis=1), 5)
         return Outcome(masks, fitness, 1 - fitness, masks.sum(axis=1))
 
-    return search(optimizer, space_of(budget), evaluate, lambda _: None), np.array(seen)
+    return search(optimizer, space_of(budget, seed=seed), evaluate, lambda _: None), np.array(seen)
 
 
 class Guesser(LoopOptimizer):
@@ -83,11 +83,12 @@ def test_a_library_gives_one_result_at_any_number_of_workers(choice):
 
 
 @pytest.mark.parametrize("transfer", ["threshold", "s", "v"])
-def test_every_transfer_lets_a_swarm_learn(transfer):
-    found, seen = searched(registry().build("optimizer", wrapped("pymoo", "PSO", transfer=transfer)), 600)
-    chosen = seen[-100:].mean(axis=0)
-    assert chosen[np.argsort(WORTH)[-5:]].mean() > 1.5 * chosen.mean()
-    assert found.fitness > 0.75 * np.sort(WORTH)[-5:].mean()
+def test_every_transfer_lets_a_swarm_beat_random_search(transfer):
+    swarm, chance = (
+        registry().build("optimizer", one) for one in (wrapped("pymoo", "PSO", transfer=transfer), "random")
+    )
+    found = [[searched(one, 600, seed=seed)[0].fitness for one in (swarm, chance)] for seed in range(5)]
+    assert np.subtract(*np.mean(found, axis=0)) > 0.05
 
 
 def test_a_mistyped_algorithm_gets_the_nearest():

@@ -17,7 +17,10 @@ class Daco(TouringColony):
     """Developed ant colony: starts from the prefilter's ranking and adapts its evaporation (Xin et al. 2023)."""
 
     name: ClassVar[str] = "daco"
-    citation: ClassVar[str] = "Xin et al. 2023"
+    citation: ClassVar[str] = (
+        "Xin et al. 2023, A developed ant colony algorithm for cancer molecular subtype classification to reveal the "
+        "predictive biomarker in the renal cell carcinoma"
+    )
 
     rho0: float = Field(0.5, gt=0, lt=1, description="starting rate of the local update")
     xi: float = Field(0.5, gt=0, lt=1, description="rate of the global update")
