@@ -35,6 +35,13 @@ def row_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, shape[0], step))
 
 
+def cells(X: Any, rows: Ints, columns: Ints) -> Any:
+    """A dense copy of these rows and columns. From a large array, `take` is three times as fast as `np.ix_`."""
+    if isinstance(X, np.ndarray) and X.flags.c_contiguous:
+        return X.reshape(-1).take(np.add.outer(rows * X.shape[1], columns))
+    return X[np.ix_(rows, columns)]
+
+
 def shrunk(X: Any, samples: Bools | None = None, genes: Bools | None = None) -> Any:
     """With only these samples and genes. A dense matrix is moved within its own memory, which ends the use of `X`."""
     if isinstance(X, SparseValues):

@@ -47,14 +47,13 @@ def fill_tile(tile: Floats, X: Floats, rows: Ints, start: int, levels: Floats, u
 
 @kernel(fastmath=_FUSED)
 def add_tile(tile: Floats, codes: Ints, start: int, sums: Floats, squares: Floats) -> None:
-    """Add each row, and its square, to those of its group. Missing values add nothing."""
+    """Add each row to the sums of its group, and its square to those of all."""
     stop = start + tile.shape[1]
     for place in range(len(tile)):
-        row, own_sums, own_squares = tile[place], sums[codes[place], start:stop], squares[codes[place], start:stop]
+        row, own_sums, all_squares = tile[place], sums[codes[place], start:stop], squares[start:stop]
         for gene in range(len(row)):
-            value = row[gene] if row[gene] == row[gene] else 0.0
-            own_sums[gene] += value
-            own_squares[gene] += value * value
+            own_sums[gene] += row[gene]
+            all_squares[gene] += row[gene] * row[gene]
 
 
 @kernel

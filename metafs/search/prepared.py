@@ -6,22 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metafs.api import Floats, Ints
+from metafs.data.matrix import cells
 from metafs.data.scale import UNLOGGED, to_log2
 from metafs.search.dimming import Dimming
 from metafs.search.steps import FittedPreprocess
 
-_TILE_ROWS, _TILE_COLUMNS = 16, 2048  # a tile stays in the processor's cache
-_VALUES_IN_A_BLOCK = 2_000_000
+_TILE_ROWS, _TILE_COLUMNS = 8, 8192  # a tile stays in the processor's cache
 # A gene that hardly varies is mostly measuring noise. Adding this share of the typical spread stops scaling from
 # making it as loud as the rest.
 _MODERATION = 0.5
-
-
-@dataclass(frozen=True)
-class Moments:
-    counts: Ints  # samples in each group
-    means: Floats  # (groups, genes)
-    squares: Floats  # (groups, genes): summed squared deviations from the group's mean
 
 
 @dataclass(frozen=True)
@@ -37,7 +30,7 @@ class Source:
 
     def levels(self, columns: Ints, samples: Ints | None = None) -> Floats:
         samples = np.arange(len(self.rows)) if samples is None else samples
-        return self._levelled(self.X[np.ix_(self.rows[samples], columns)], samples, columns)
+        return self._levelled(cells(self.X, self.rows[samples], columns), samples, columns)
 
     def tiles(self, order: Ints) -> Iterator[tuple[Ints, int, Floats, bool]]:
         """The samples, first column and levels of each tile, and whether any is missing. Tiles share their memory."""
@@ -68,95 +61,83 @@ class Source:
 
 
 class Prepared:
-    """`steps` lacks its genes' statistics unless `genes` is None: they come with the first pass over the matrix."""
+    """The genes' statistics come with the first pass over the matrix, unless `steps` already has them."""
 
-    def __init__(self, source: Source, steps: FittedPreprocess, genes: str | None) -> None:
-        self.source, self.sample_levels = source, source.sample_levels
-        self._steps, self._unfitted_scaling = steps, genes
+    def __init__(self, source: Source, steps: FittedPreprocess, genes: str) -> None:
+        self.source, self._steps, self._genes = source, steps, genes
+        self._deviations: Floats | None = None
 
     @property
     def steps(self) -> FittedPreprocess:
-        if self._unfitted_scaling:
-            self._sums(np.zeros(len(self.source.rows), dtype=np.int64))
+        if not len(self._steps.fill):
+            self.products(np.zeros((0, len(self.source.rows))))
         return self._steps
 
-    def levels(self, columns: Ints) -> Floats:
-        """Before genes are centred and scaled."""
-        levels = self.source.levels(columns)
-        np.copyto(levels, self.steps.fill[columns], where=np.isnan(levels))
-        return levels
+    @property
+    def squares(self) -> Floats:
+        """Each gene's summed squared deviations from its mean, after all steps."""
+        if self._deviations is None:
+            self.products(np.zeros((0, len(self.source.rows))))
+        return self._deviations / self._steps.spread**2
 
     def values(self, columns: Ints) -> Floats:
-        """After all steps."""
-        values = self.levels(columns)
-        values -= self.steps.center[columns]
-        values /= self.steps.spread[columns]
+        """The training samples' values of these genes, after all steps."""
+        steps, values = self.steps, self.source.levels(columns)
+        np.copyto(values, steps.fill[columns], where=np.isnan(values))
+        values -= steps.center[columns]
+        values /= steps.spread[columns]
         return values
 
-    def blocks(self) -> Iterator[tuple[Ints, Floats]]:
-        """All genes' columns and values, some at a time."""
-        genes, width = self.source.X.shape[1], max(_VALUES_IN_A_BLOCK // len(self.source.rows), 1)
-        for start in range(0, genes, width):
-            columns = np.arange(start, min(start + width, genes))
-            yield columns, self.values(columns)
-
-    def moments(self, codes: Ints) -> Moments:
-        """Of all genes' values in each group of samples. Ask for these first, and the steps cost no pass."""
-        counts, (sums, squares) = np.bincount(codes), self._sums(codes)
-        means = sums / np.maximum(counts, 1)[:, None]
-        squares -= np.multiply(sums, means, out=sums)
-        squares /= self.steps.spread**2
-        means -= self.steps.center
-        means /= self.steps.spread
-        means[counts == 0] = 0
-        return Moments(counts, means, np.maximum(squares, 0, out=squares))
-
     def products(self, weights: Floats) -> Floats:
-        """`weights @ values` for all genes; `weights` has a column for each training sample."""
-        steps, matrix = self.steps, np.atleast_2d(weights)
-        products = np.zeros((len(matrix), len(steps.fill)))
-        for samples, start, tile, missing in self.source.tiles(np.arange(matrix.shape[1])):
-            columns = slice(start, start + tile.shape[1])
-            if missing:
-                np.copyto(tile, steps.fill[columns], where=np.isnan(tile))
-            products[:, columns] += matrix[:, samples] @ tile
-        products -= matrix.sum(axis=1, keepdims=True) * steps.center
-        products /= steps.spread
-        return products if weights.ndim == 2 else products[0]
-
-    def _sums(self, codes: Ints) -> tuple[Floats, Floats]:
-        """Of each group's levels and of their squares, with missing values filled."""
+        """`weights @ values` for all genes. Ask for it first, and `steps` and `squares` cost no pass of their own."""
         from metafs.search.kernels import add_tile
 
-        shape = (codes.max() + 1, self.source.X.shape[1])
-        sums, squares, gaps = np.zeros(shape), np.zeros(shape), None
-        for samples, start, tile, missing in self.source.tiles(np.argsort(codes, kind="stable")):
+        # Samples with the same weights, as those of one class and fold have, are added up before they are weighted.
+        patterns, codes = np.unique(weights.T, axis=0, return_inverse=True)
+        in_groups = len(patterns) <= 4 * len(weights) + 1
+        if not in_groups:
+            codes = np.zeros(len(codes), dtype=np.int64)
+        genes = self.source.X.shape[1]
+        sums, squares, gaps = np.zeros((codes.max() + 1, genes)), np.zeros(genes), np.zeros(genes)
+        products, gap_weights = np.zeros((2, len(weights), genes))
+        for samples, start, tile, has_gaps in self.source.tiles(np.argsort(codes, kind="stable")):
+            columns = slice(start, start + tile.shape[1])
+            if has_gaps:
+                missing = np.isnan(tile)
+                gaps[columns] += missing.sum(axis=0)
+                gap_weights[:, columns] += weights[:, samples] @ missing
+                tile[missing] = 0
             add_tile(tile, codes[samples], start, sums, squares)
-            if missing:
-                gaps = np.zeros(shape) if gaps is None else gaps
-                for code, row in zip(codes[samples], np.isnan(tile), strict=True):
-                    gaps[code, start : start + len(row)] += row
-        if self._unfitted_scaling:
-            self._fit_genes(sums.sum(axis=0), squares.sum(axis=0), 0 if gaps is None else gaps.sum(axis=0))
-        if gaps is not None:
-            sums += gaps * self._steps.fill
-            squares += gaps * self._steps.fill**2
-        return sums, squares
+            if not in_groups:
+                products[:, columns] += weights[:, samples] @ tile
+        if self._deviations is None:
+            self._fit_genes(sums.sum(axis=0), squares, gaps)
+        if in_groups:
+            np.matmul(patterns.T, sums, out=products)
+        steps, any_gaps = self._steps, gaps.any()
+        for row, total, gap_row in zip(products, weights.sum(axis=1), gap_weights, strict=True):
+            if any_gaps:
+                row += gap_row * steps.fill
+            row -= total * steps.center
+            row /= steps.spread
+        return products
 
-    def _fit_genes(self, sums: Floats, squares: Floats, gaps: Floats | int) -> None:
+    def _fit_genes(self, sums: Floats, squares: Floats, gaps: Floats) -> None:
         samples = len(self.source.rows)
         mean = sums / np.maximum(samples - gaps, 1)
         deviations = squares - sums * mean
-        spread = np.sqrt(np.where(deviations > 1e-11 * squares, deviations, 0) / samples)
-        # A constant gene's mean is its value, without the rounding of a sum.
-        constant = np.flatnonzero(spread == 0)
-        first = self.source.levels(constant, np.array([0]))[0]
-        mean[constant] = np.where(np.isnan(first), mean[constant], first)
-        center, spread = gene_scaling(self._unfitted_scaling, mean, spread)
-        self._steps, self._unfitted_scaling = replace(self._steps, fill=mean, center=center, spread=spread), None
+        constant = np.flatnonzero(deviations <= 1e-11 * squares)
+        deviations[constant] = 0
+        if not len(self._steps.fill):
+            # A constant gene's mean is its value, without the rounding of a sum.
+            first = self.source.levels(constant, np.array([0]))[0]
+            mean[constant] = np.where(np.isnan(first), mean[constant], first)
+            center, spread = gene_scaling(self._genes, mean, np.sqrt(deviations / samples))
+            self._steps = replace(self._steps, fill=mean, center=center, spread=spread)
+        self._deviations = deviations
 
 
-def gene_scaling(genes: str | None, center: Floats, spread: Floats) -> tuple[Floats, Floats]:
+def gene_scaling(genes: str, center: Floats, spread: Floats) -> tuple[Floats, Floats]:
     """What is subtracted from each gene, and what it is divided by. A constant gene has a `spread` of zero."""
     if genes == "none":
         return np.zeros(len(center)), np.ones(len(center))

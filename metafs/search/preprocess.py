@@ -67,7 +67,7 @@ class Preprocess(Parameters):
         transform = _usual_transform(scale)
         steps = FittedPreprocess(scale, transform, 1.0, "level", _UNFITTED, _UNFITTED, _UNFITTED, floor, reference)
         if self.genes == "range":
-            return Prepared(source, self._with_genes(steps, source.levels(np.arange(X.shape[1]))), None)
+            return Prepared(source, self._with_genes(steps, source.levels(np.arange(X.shape[1]))), self.genes)
         return Prepared(source, steps, self.genes)
 
     def is_automatic(self, scale: str) -> bool:
@@ -100,7 +100,7 @@ class Preprocess(Parameters):
         values = transformed(X, transform, level, samples)
         steps = FittedPreprocess(scale, transform, level, samples, _UNFITTED, _UNFITTED, _UNFITTED)
         source = Source(values, np.arange(len(X)), "logged", np.zeros(len(X)))
-        return Prepared(source, self._with_genes(steps, values), None)
+        return Prepared(source, self._with_genes(steps, values), self.genes)
 
     def _transform(self, scale: str, lowest: float) -> str:
         if self.transform != "auto":

@@ -123,11 +123,13 @@ class TrainingValues:
     def _sums_at_once(self, parts: list[_Part]) -> tuple[Floats, Floats]:
         """Each part's `response.T @ values` and centred squares. The squares, which no outcome shapes, are shared."""
         samples, outputs = len(self.task), parts[0].response.shape[1]
-        squares = self.prepared.moments(np.zeros(samples, dtype=np.int64)).squares[0, self.allowed]
         responses = np.zeros((len(parts), outputs, samples))
         for spread_out, part in zip(responses, parts, strict=True):
             spread_out[:, part.rows] = part.response.T
-        products = self.prepared.products(responses.reshape(-1, samples))[:, self.allowed]
+        products = self.prepared.products(responses.reshape(-1, samples))
+        squares = self.prepared.squares
+        if len(self.task.banned):
+            products, squares = products[:, self.allowed], squares[self.allowed]
         shares = np.array([(len(part.rows) - 1) / (samples - 1) for part in parts])
         return products.reshape(len(parts), outputs, -1), np.outer(shares, squares)
 
