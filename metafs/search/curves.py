@@ -33,12 +33,9 @@ class Curves:
         return cls(inputs, scores * np.divide(wanted, bent, out=np.zeros_like(bent), where=bent > 1e-9))
 
     def apply(self, values: Floats) -> Floats:
+        from metafs.search.kernels import bent
+
         widths = np.diff(self.inputs, axis=0)
         slopes = np.divide(np.diff(self.outputs, axis=0), widths, out=np.zeros_like(widths), where=widths > 0)
-        bent, part = np.tile(self.outputs[0], (len(values), 1)), np.empty(values.shape)
-        for start, end, slope in zip(self.inputs[:-1], self.inputs[1:], slopes, strict=True):
-            np.minimum(np.maximum(values, start, out=part), end, out=part)
-            part -= start
-            part *= slope
-            bent += part
-        return bent
+        arrays = (values, self.inputs, slopes, self.outputs[0])
+        return bent(*(np.ascontiguousarray(array, dtype=np.float64) for array in arrays))

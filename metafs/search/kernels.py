@@ -57,6 +57,23 @@ def add_tile(tile: Floats, codes: Ints, start: int, sums: Floats, squares: Float
 
 
 @kernel
+def bent(values: Floats, inputs: Floats, slopes: Floats, lowest: Floats) -> Floats:
+    """Each gene's values through its curve, which starts at `lowest` and has `slopes` between its `inputs`."""
+    outputs = np.empty_like(values)
+    for sample in range(len(values)):
+        row, out = values[sample], outputs[sample]
+        for gene in range(len(out)):
+            out[gene] = lowest[gene]
+        for point in range(len(slopes)):
+            starts, ends, own_slopes = inputs[point], inputs[point + 1], slopes[point]
+            for gene in range(len(out)):
+                value = starts[gene] if row[gene] < starts[gene] else row[gene]
+                value = ends[gene] if value > ends[gene] else value
+                out[gene] += (value - starts[gene]) * own_slopes[gene]
+    return outputs
+
+
+@kernel
 def uniforms(rows: Ints, columns: Ints, stream: int) -> Floats:
     """A number strictly between 0 and 1 for each cell, from its place alone, by the SplitMix64 mixer."""
     draws = np.empty((len(rows), len(columns)))

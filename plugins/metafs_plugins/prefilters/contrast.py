@@ -6,6 +6,8 @@ import numpy as np
 from metafs.api import TARGETS, Field, Floats, Ints, Prefilter, Samples, regress_genes
 from metafs_plugins.prefilters._classwise import NO_SPREAD, share_places
 
+_ENOUGH_FOR_A_MEDIAN = 30_000
+
 
 class Contrast(Prefilter):
     """Moderated t statistics; each class, and each pair of classes, gets its share of the places."""
@@ -27,6 +29,7 @@ class Contrast(Prefilter):
         """With few samples, the largest plain t values belong to genes whose spread is small by luck."""
         spread = np.sqrt(noise)
         varying = spread[spread > NO_SPREAD]
+        varying = varying[:: len(varying) // _ENOUGH_FOR_A_MEDIAN + 1]
         return effects / (spread + self.moderation * (np.median(varying) if len(varying) else 1.0) + NO_SPREAD)
 
     def _ranked(self, effects: Floats) -> Floats:
