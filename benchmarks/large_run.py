@@ -36,7 +36,7 @@ def simulated(kind: str, samples: int, genes: int, classes: int) -> tuple[np.nda
 
 def accuracy_of(data: metafs.Dataset, n_jobs: int) -> float:
     if hasattr(metafs, "run"):
-        return metafs.run(data, n_jobs=n_jobs).heldout.balanced_accuracy.value
+        return metafs.run(data, n_jobs=n_jobs, progress=False).heldout.balanced_accuracy.value
     # The release that the speed-ups are measured against has no `metafs.run`.
     from metafs.core.analysis import analyse
     from metafs.core.settings import Recipe, Validation

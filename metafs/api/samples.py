@@ -28,9 +28,11 @@ class Samples:
 
     def weighted(self, values: Floats) -> Floats:
         """Columns as weighted least squares needs them: less their mean and what the covariates explain."""
-        scaled = np.sqrt(self.weights)[:, None] * values
-        scaled -= self._always_fitted @ (self._always_fitted.T @ scaled)
-        return scaled
+        from scipy.linalg.blas import dgemm
+
+        scaled, basis = np.multiply(np.sqrt(self.weights)[:, None], values, order="C"), self._always_fitted
+        # In place, as a second matrix of this size would take most of the time.
+        return dgemm(-1.0, scaled.T @ basis, basis.T, 1.0, scaled.T, overwrite_c=True).T if scaled.size else scaled
 
     @cached_property
     def _always_fitted(self) -> Floats:
@@ -44,7 +46,10 @@ def regress_genes(response: Floats, products: Floats, squares: Floats) -> tuple[
     """`Samples.effects` and `noise`, from a centred response, `response.T @ values` and the genes' centred squares."""
     varies = np.ptp(response, axis=0) > 0  # not the column of a class that these samples lack
     inner = response[:, varies].T @ response[:, varies]
-    effects = np.linalg.pinv(inner, 1e-10, hermitian=True) @ products[varies]
-    left = squares - np.einsum("og,og->g", effects, products[varies])
+    products = products if varies.all() else products[varies]
+    effects = np.linalg.pinv(inner, 1e-10, hermitian=True) @ products
+    left = squares - np.einsum("og,og->g", effects, products)
     freedom = max(len(response) - 1 - max(len(inner) - 1, 1), 1)
-    return effects, np.where(left > 1e-10 * squares, left, 0) / freedom
+    left[left <= 1e-10 * squares] = 0
+    left /= freedom
+    return effects, left

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from unicodedata import normalize
+from functools import lru_cache
 
 import numpy as np
 
@@ -82,11 +83,13 @@ def symbols_in(name: str) -> list[str]:
 
 def gene_names(genes: Sequence[str], symbols: Sequence[str] | None = None) -> list[str]:
     """The gene that each column measures: its symbol, else its identifier. Probes of one gene share a name."""
-    names = []
-    for gene, symbol in zip(genes, [""] * len(genes) if symbols is None else symbols, strict=True):
-        choices = symbols_in(symbol) or symbols_in(gene) or [gene]
-        names.append(str(min(choices, key=_is_placeholder)))
-    return names
+    pairs = zip(genes, [""] * len(genes) if symbols is None else symbols, strict=True)
+    return [_gene_name(gene, symbol) for gene, symbol in pairs]
+
+
+@lru_cache(maxsize=20_000)  # every fold asks for much the same genes
+def _gene_name(gene: str, symbol: str) -> str:
+    return str(min(symbols_in(symbol) or symbols_in(gene) or [gene], key=_is_placeholder))
 
 
 def _is_placeholder(symbol: str) -> bool:

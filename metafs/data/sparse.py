@@ -1,5 +1,6 @@
 """A matrix that is too large to hold with all its zeros."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,19 +24,22 @@ class SparseValues:
         rows, columns = index if isinstance(index, tuple) else (index, slice(None))
         single = tuple(axis for axis, part in enumerate((rows, columns)) if isinstance(part, int | np.integer))
         rows, columns = (part if isinstance(part, slice) else np.ravel(part) for part in (rows, columns))
-        return self.take(rows, columns).csr.toarray().squeeze(single)
-
-    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "SparseValues":
-        """These rows and columns, still sparse."""
-        if _is_all(columns):
-            return self if _is_all(rows) else SparseValues(self.csr[rows])
-        if _is_all(rows):
-            return SparseValues(self.csr[:, columns])
         # The first cut is copied, so it should be the one that leaves less.
         row_share, column_share = (
             np.ones(size)[part].size / size for part, size in zip((rows, columns), self.shape, strict=True)
         )
-        return SparseValues(self.csr[rows][:, columns] if row_share < column_share else self.csr[:, columns][rows])
+        part = self.take(rows, columns).csr if row_share <= column_share else self._csc[:, columns].tocsr()[rows]
+        return part.toarray().squeeze(single)
+
+    @cached_property
+    def _csc(self) -> Any:
+        """Without it, reading one gene would take a pass over all values."""
+        return self.csr.tocsc()
+
+    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "SparseValues":
+        """These rows and columns, still sparse."""
+        csr = self.csr if _is_all(rows) else self.csr[rows]
+        return SparseValues(csr if _is_all(columns) else csr[:, columns])
 
 
 def _is_all(part: Any) -> bool:

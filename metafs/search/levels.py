@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from metafs.api import Bools, Floats, Ints
+from metafs.data.matrix import cells
 from metafs.data.scale import LAST_CYCLE, SCALES, UNLOGGED, floor_of, to_log2
 
 _SURVEYED_SAMPLES, _SURVEYED_GENES = 120, 2000
@@ -50,7 +51,7 @@ class Survey:
         if not SCALES[scale].portable:
             return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), -np.inf, -np.inf)
         columns = spaced(X.shape[1], _SURVEYED_GENES)
-        values = X[np.ix_(rows[spaced(len(rows), _SURVEYED_SAMPLES)], columns)]
+        values = cells(X, rows[spaced(len(rows), _SURVEYED_SAMPLES)], columns)
         logs = to_log2(values, scale)
         lowest = float(logs.min(where=np.isfinite(logs), initial=np.inf))
         limit = _limit(values, logs, lowest, scale)
@@ -80,7 +81,7 @@ class Survey:
 
 
 def levels_in(X: Floats, rows: Ints, scale: str, reference: Reference) -> Floats:
-    return np.nan_to_num(reference.levels(to_log2(X[np.ix_(rows, reference.columns)], scale)))
+    return np.nan_to_num(reference.levels(to_log2(cells(X, rows, reference.columns), scale)))
 
 
 def sample_levels(X: Floats, scale: str) -> Floats:

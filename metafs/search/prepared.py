@@ -99,7 +99,7 @@ class Prepared:
             codes = np.zeros(len(codes), dtype=np.int64)
         genes = self.source.X.shape[1]
         sums, squares, gaps = np.zeros((codes.max() + 1, genes)), np.zeros(genes), np.zeros(genes)
-        products, gap_weights = np.zeros((2, len(weights), genes))
+        products, gap_weights = np.zeros((len(weights), genes)), np.zeros((len(weights), genes))
         for samples, start, tile, has_gaps in self.source.tiles(np.argsort(codes, kind="stable")):
             columns = slice(start, start + tile.shape[1])
             if has_gaps:
@@ -112,14 +112,14 @@ class Prepared:
                 products[:, columns] += weights[:, samples] @ tile
         if self._deviations is None:
             self._fit_genes(sums.sum(axis=0), squares, gaps)
-        if in_groups:
-            np.matmul(patterns.T, sums, out=products)
-        steps, any_gaps = self._steps, gaps.any()
-        for row, total, gap_row in zip(products, weights.sum(axis=1), gap_weights, strict=True):
-            if any_gaps:
-                row += gap_row * steps.fill
-            row -= total * steps.center
-            row /= steps.spread
+        steps, totals = self._steps, weights.sum(axis=1, keepdims=True)
+        for start in range(0, genes, _TILE_COLUMNS):
+            columns = slice(start, start + _TILE_COLUMNS)
+            tile = patterns.T @ sums[:, columns] if in_groups else products[:, columns]
+            if gaps[columns].any():
+                tile += gap_weights[:, columns] * steps.fill[columns]
+            tile -= totals * steps.center[columns]
+            np.divide(tile, steps.spread[columns], out=products[:, columns])
         return products
 
     def _fit_genes(self, sums: Floats, squares: Floats, gaps: Floats) -> None:

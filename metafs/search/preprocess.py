@@ -60,6 +60,8 @@ class Preprocess(Parameters):
             logs = dimming.logs(X[np.ix_(rows, reference.columns)], np.arange(len(rows)), reference.columns)
             levels = reference.levels(logs)
             levels = np.where(np.isnan(levels), survey.levels + dimming.shifts, levels)
+        elif references is None:
+            levels = survey.levels
         else:
             levels = levels_in(X, rows, scale, reference)
         floor = self._floor(survey, scale) - float(np.median(levels))

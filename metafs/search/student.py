@@ -13,6 +13,7 @@ from metafs.api import Bools, Floats, Ints
 from metafs.api.jit import kernel
 
 _MOST_GENES_IN_A_GRAM_MATRIX = 2000
+_MANY_GENES = 30
 _TINY = 1e-300
 
 
@@ -40,9 +41,25 @@ class Student:
         if len(self.penalties) > _MOST_GENES_IN_A_GRAM_MATRIX:
             subsets = map(np.flatnonzero, masks)
             removed = np.array([np.sum(self.weights(places) * self._pulls[places]) for places in subsets])
+        elif np.count_nonzero(masks.all(axis=0)) > _MANY_GENES:
+            removed = self._removed_beyond_shared(masks)
         else:
-            removed = _removed_loss(masks, self._gram, self._right_sides)
+            removed = _removed_loss(masks, self._gram, self._right_sides, np.zeros((self._right_sides.shape[1], 0)))
         return (removed / self._loss_without_genes).clip(0, 1)
+
+    def _removed_beyond_shared(self, masks: Bools) -> Floats:
+        """The genes that all subsets share are factored once, and projected out of the others."""
+        from scipy.linalg import cholesky, solve_triangular
+
+        in_all = masks.all(axis=0)
+        shared, others = np.flatnonzero(in_all), np.flatnonzero(masks.any(axis=0) & ~in_all)
+        rows = self._gram[shared]
+        factor = cholesky(rows[:, shared], lower=True, check_finite=False)
+        solved = solve_triangular(factor, np.hstack([rows[:, others], self._right_sides[shared]]), lower=True)
+        genes, sides = solved[:, : len(others)], solved[:, len(others) :]
+        gram, right_sides = self._gram[np.ix_(others, others)] - genes.T @ genes, self._right_sides[others]
+        arrays = (masks[:, others], gram, right_sides - genes.T @ sides, sides.T)
+        return _removed_loss(*map(np.ascontiguousarray, arrays))
 
     def forward(self, size: int, first: Ints, among: Bools | None = None) -> Ints:
         """Forward selection: the genes `first`, then each time the one that helps most, while `among` has any."""
@@ -51,20 +68,22 @@ class Student:
         # What is left of each gene's inner products, once the chosen genes are projected out.
         lengths, sides = np.einsum("ij,ij->j", self.values, self.values) + self.penalties, self._right_sides.copy()
         basis, imbalance, balance_length = np.zeros((size, genes)), np.zeros(sides.shape[1] - 1), 0.0
+        has_gram = size > _MANY_GENES and genes <= _MOST_GENES_IN_A_GRAM_MATRIX
         order: list[int] = []
         free = np.ones(genes, dtype=bool)
         for step in range(size):
             balance, pulls = sides[:, 0], sides[:, 1:]
-            gains = np.square(pulls).sum(axis=1) / lengths
+            gains = np.einsum("ij,ij->i", pulls, pulls) / lengths
             if balance_length:
                 after = imbalance + pulls * (balance / lengths)[:, None]
-                gains -= np.square(after).sum(axis=1) / (balance_length + balance**2 / lengths)
+                gains -= np.einsum("ij,ij->i", after, after) / (balance_length + balance**2 / lengths)
             choices = free & among if among is not None and (free & among).any() else free
             best = int(first[step]) if step < len(first) else int(np.where(choices, gains, -np.inf).argmax())
             order.append(best)
             free[best] = False
             root = np.sqrt(lengths[best])
-            basis[step] = (self.values[:, best] @ self.values - basis[:step, best] @ basis[:step]) / root
+            products = self._gram[best] if has_gram else self.values[:, best] @ self.values
+            basis[step] = (products - basis[:step, best] @ basis[:step]) / root
             part = sides[best] / root
             imbalance, balance_length = imbalance + part[0] * part[1:], balance_length + part[0] ** 2
             sides -= np.outer(basis[step], part)
@@ -98,8 +117,12 @@ class Student:
 
 
 @kernel(fastmath=True)
-def _removed_loss(masks: Bools, gram: Floats, right_sides: Floats) -> Floats:
-    """By a Cholesky factor of each subset's Gram matrix. The first of the right sides is the balance."""
+def _removed_loss(masks: Bools, gram: Floats, right_sides: Floats, before: Floats) -> Floats:
+    """By a Cholesky factor of each subset's Gram matrix. The first of the right sides is the balance.
+
+    `before` holds the solved sides of any genes that every subset has besides.
+    """
+    shared = before.shape[1]
     genes, sides = right_sides.shape
     largest = 0
     for mask in masks:
@@ -118,11 +141,12 @@ def _removed_loss(masks: Bools, gram: Floats, right_sides: Floats) -> Floats:
                 factor[i, j] = left / factor[j, j] if j < i else np.sqrt(left)
             for side in range(sides):
                 solved[side, i] = (right_sides[places[i], side] - _dot(factor[i], solved[side], i)) / factor[i, i]
-        balance_length = _dot(solved[0], solved[0], size)
+        balance_length = _dot(solved[0], solved[0], size) + _dot(before[0], before[0], shared)
         for side in range(1, sides):
-            removed[subset] += _dot(solved[side], solved[side], size)
-            if balance_length > 0 and size > 1:
-                removed[subset] -= _dot(solved[0], solved[side], size) ** 2 / balance_length
+            removed[subset] += _dot(solved[side], solved[side], size) + _dot(before[side], before[side], shared)
+            if balance_length > 0 and size + shared > 1:
+                imbalance = _dot(solved[0], solved[side], size) + _dot(before[0], before[side], shared)
+                removed[subset] -= imbalance**2 / balance_length
     return removed
 
 

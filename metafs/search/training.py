@@ -102,10 +102,9 @@ class Training:
             answer = call(prefilter, prefilter.score, samples.values(np.arange(samples.genes)), samples.y, rng)
         scores = checked_gene_scores(prefilter, answer, samples.genes).copy()
         scores[required] = scores.max()
-        order = np.argsort(-scores, kind="stable")
-        genes = self.values.candidates(order[scores[order] > -np.inf], prefilter.keep, merge_probes)
+        genes = self.values.best(scores, prefilter.keep, merge_probes)
         if len(genes) < fewest:  # even genes that the prefilter left out must fill the panel
-            genes = self.values.candidates(order, fewest, merge_probes)
+            genes = self.values.candidates(np.argsort(-scores, kind="stable"), fewest, merge_probes)
         if len(genes) < (self.recipe.settings.size or 0):
             raise MetafsError(f"size={fewest} is more than the {count(len(genes), 'gene')} to choose from.")
         return genes, _mean_ranks(scores[genes])

@@ -15,7 +15,7 @@ from metafs.task.task import Task
 
 USUAL_SPREAD = 2 / 3  # of a gene after moderated scaling
 _VALUES_IN_A_BLOCK = 500_000
-_VALUES_REMEMBERED, _GENES_REMEMBERED_AT_ONCE = 10_000_000, 2000
+_VALUES_REMEMBERED, _GENES_REMEMBERED_AT_ONCE = 5_000_000, 2000
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,18 @@ class _Remembered:
 
     def __init__(self, work_out: Callable[[Ints], Floats], samples: int) -> None:
         self._work_out, self._most = work_out, _VALUES_REMEMBERED // samples
-        self._known: dict[int, Floats] = {}
+        self._known = np.zeros(0, dtype=np.int64), np.zeros((samples, 0))  # one pair, as threads share it
 
     def __call__(self, genes: Ints) -> Floats:
-        if len(genes) > min(self._most, _GENES_REMEMBERED_AT_ONCE):
+        known, values = self._known
+        new = genes[~np.isin(genes, known)]
+        if len(genes) > _GENES_REMEMBERED_AT_ONCE or len(known) + len(new) > self._most:
             return self._work_out(genes)
-        new = [gene for gene in genes.tolist() if gene not in self._known]
-        if new:
-            self._known.update(zip(new, np.ascontiguousarray(self._work_out(np.array(new)).T), strict=True))
-        return np.array([self._known[gene] for gene in genes.tolist()]).T
+        if len(new):
+            known, values = np.concatenate([known, new]), np.hstack([values, self._work_out(new)])
+            self._known = known, values
+        order = np.argsort(known)
+        return values.take(order[np.searchsorted(known, genes, sorter=order)], axis=1)
 
 
 class TrainingValues:
@@ -76,6 +79,16 @@ class TrainingValues:
             if len(first_probes) >= most:
                 break
         return np.array(list(first_probes.values())[:most], dtype=np.int64)
+
+    def best(self, scores: Floats, most: int | None, merge_probes: bool) -> Ints:
+        """The `candidates` by falling score, without those of -inf. Only the top is sorted, if that yields enough."""
+        cuts = [] if most is None or len(scores) < 4 * most else [np.partition(scores, -4 * most)[-4 * most]]
+        for cut in [*cuts, -np.inf]:
+            top = np.flatnonzero(scores > cut)
+            genes = self.candidates(top[np.argsort(-scores[top], kind="stable")], most, merge_probes)
+            if len(genes) == most or cut == -np.inf:
+                break
+        return genes
 
     def curves(self, genes: Ints) -> Curves:
         """From preprocessed values to their normal scores."""

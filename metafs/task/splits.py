@@ -49,6 +49,8 @@ def _deal(y: Ints, units: Ints, shares: np.ndarray, rng: np.random.Generator) ->
     np.add.at(holds, (units, y), 1)
     order = rng.permutation(len(holds))
     order = order[np.lexsort((holds[order].argmax(axis=1), -holds[order].sum(axis=1)))]
+    if len(holds) == len(y) and np.ptp(shares) == 0:  # single samples and equal parts: the rule below deals in turn
+        return (np.argsort(order) % len(shares))[units]
     weight = 1 / np.maximum(holds.sum(axis=0), 1)
     filled = np.zeros((len(shares), holds.shape[1]))
     part_of = np.empty(len(holds), dtype=np.int64)

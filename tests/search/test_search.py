@@ -116,7 +116,7 @@ def test_the_panel_is_the_subset_that_was_scored(name):
     training = Training(Recipe.from_config(config), Task.from_arrays(X, y))
     selection = training.select()
     folds = make_folds(10, y, None, generator(0, "inner split", 0, 0))
-    values = training.recipe.preprocess.fit(X, "logged")[1][:, selection.columns]
+    values = training.recipe.preprocess.fit(X, training.task.data.scale)[1][:, selection.columns]
     predicted = cross_val_predict(
         training.model(selection.places).estimator(), values, y, cv=[folds.split(i) for i in range(10)]
     )

@@ -20,19 +20,21 @@ class Contrast(Prefilter):
     def score(self, X: Floats, y: Ints, rng: np.random.Generator) -> Floats:
         response = np.eye(y.max() + 1)[y] - np.bincount(y) / len(y)
         effects, noise = regress_genes(response, response.T @ X, X.var(axis=0) * len(X))
-        return self._ranked(self.moderated(effects, noise))
+        return self.ranked(self.moderated(effects, noise))
 
     def score_samples(self, samples: Samples, rng: np.random.Generator) -> Floats:
-        return self._ranked(self.moderated(samples.effects, samples.noise))
+        return self.ranked(self.moderated(samples.effects, samples.noise))
 
     def moderated(self, effects: Floats, noise: Floats) -> Floats:
         """With few samples, the largest plain t values belong to genes whose spread is small by luck."""
         spread = np.sqrt(noise)
-        varying = spread[spread > NO_SPREAD]
-        varying = varying[:: len(varying) // _ENOUGH_FOR_A_MEDIAN + 1]
-        return effects / (spread + self.moderation * (np.median(varying) if len(varying) else 1.0) + NO_SPREAD)
+        some = spread[:: len(spread) // _ENOUGH_FOR_A_MEDIAN + 1]
+        varying = some[some > NO_SPREAD]
+        spread += self.moderation * (np.median(varying) if len(varying) else 1.0)
+        spread += NO_SPREAD
+        return effects / spread
 
-    def _ranked(self, effects: Floats) -> Floats:
+    def ranked(self, effects: Floats) -> Floats:
         if len(effects) <= 2:
             return np.abs(effects).sum(axis=0)
         # Without the pairs, classes that are easy to tell from the rest leave no genes for two that are alike.
