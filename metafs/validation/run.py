@@ -1,6 +1,5 @@
 """A whole run: the searches on all samples, the outer folds, and the reruns on shuffled outcomes."""
 
-import time
 import uuid
 from datetime import UTC, datetime
 from functools import partial
@@ -23,37 +22,38 @@ from metafs.validation.nested import FoldResult, validate_fold
 from metafs.validation.permutations import rerun_shuffled
 from metafs.validation.progress import Progress
 from metafs.validation.resampling import OuterSplit, Resampling, folds_in_a_repeat
-from metafs.validation.waiting import announce_slow_path, announcing_compilation
-from metafs.validation.workers import map_searches
+from metafs.validation.waiting import announce_slow_path, watching
+from metafs.validation.workers import affordable_workers, map_searches
 
 
 def run(
     task: Task, recipe: Recipe, resampling: Resampling, n_jobs: int | None = -1, progress: Progress | None = None
 ) -> Result:
     """Select a panel from all samples, and judge the same procedure on held-out ones."""
-    created, started = datetime.now(UTC), time.perf_counter()
-    progress, settings = progress or Progress(), recipe.settings
+    created = datetime.now(UTC)
+    settings = recipe.settings
     recipe.check_serves(task.target.kind)
     task.target.check_learnable()
     splits = resampling.splits(task, settings.seed)
     if settings.permutations and not splits:
         raise MetafsError("permutations needs validation=nested, as it tests the held-out accuracy.")
-    evaluations = budget_of(recipe) * (settings.runs + len(splits) * (1 + settings.permutations))
+    training_sets = len(splits) * (1 + settings.permutations)
     if task.covariates is not None:  # each fold also searches without them
-        evaluations += budget_of(recipe) * len(splits)
+        training_sets += len(splits)
+    evaluations = budget_of(recipe) * (settings.runs + training_sets)
     # One BLAS thread keeps sums in one order, and so results equal, at any number of workers.
-    with threadpool_limits(limits=1), announcing_compilation(progress) as compiling:
+    with threadpool_limits(limits=1), watching(progress or Progress(), training_sets, n_jobs) as forecast:
         training = Training(recipe, task)
-        announce_slow_path(training, evaluations, n_jobs, progress)
-        progress.begin(evaluations)
+        announce_slow_path(training, evaluations, n_jobs, forecast)
+        forecast.begin(evaluations)
+        workers = affordable_workers(training, n_jobs)
         searches: list[Any] = [partial(training.select, number, n_jobs) for number in range(settings.runs)]
         searches += [partial(validate_fold, task, recipe, split, n_jobs) for split in splits]
-        done = map_searches(lambda search, advance: search(advance), searches, n_jobs, progress.advance)
+        done = map_searches(lambda search, advance: search(advance), searches, workers, forecast.advance)
         rerun = partial(rerun_shuffled, task, recipe, resampling, n_jobs)
-        shuffled = map_searches(rerun, range(settings.permutations), n_jobs, progress.advance)
+        shuffled = map_searches(rerun, range(settings.permutations), workers, forecast.advance)
         result = _result(task, training, resampling, done[: settings.runs], done[settings.runs :], shuffled, created)
-    seconds_compiling = compiling.duration if compiling.done else 0
-    result.seconds = round(time.perf_counter() - started - seconds_compiling, 3)
+    result.seconds = round(forecast.clock.seconds, 3)
     return result
 
 
