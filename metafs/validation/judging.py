@@ -68,7 +68,7 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
 
 
 def _random_genes(task: Task, folds: list[FoldResult], panel: Measures) -> RandomGenes | None:
-    if not task.target.random_sets:
+    if folds[0].random_scores is None:
         return None
     scored = [(Pairs(task.target.y[fold.split.test]), fold.random_scores) for fold in folds]
     by_fold = [pairs.concordance(scores.T) for pairs, scores in scored if scores is not None and pairs.count]
