@@ -198,7 +198,8 @@ class Training:
     def _rehearsals(self) -> list[tuple[tuple[Ints, Ints], Ints]]:
         splits = inner_splits(self.task, _REHEARSAL_FOLDS, self._generator("rehearsal"))
         samples = self.values.samples([train for train, _ in splits])
-        return [(split, self._prefiltered(own)[0]) for split, own in zip(splits, samples, strict=True)]
+        rankings = [self._prefiltered(own, merge_probes=True)[0] for own in samples]
+        return list(zip(splits, rankings, strict=True))
 
     def clinical_model(self) -> Model:
         target, no_genes = self.task.target, self.columns[:0]

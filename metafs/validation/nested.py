@@ -53,7 +53,7 @@ def validate_fold(
     along_search = {spent: asked[tried.evaluation] for spent, tried in best_then.items()}
     genes_only, its_selection = training, selection
     if task.covariates is not None:
-        genes_only = Training(recipe, replace(training.task, covariates=None), split.number)
+        genes_only = Training(recipe, replace(task.take(split.train), covariates=None), split.number)
         its_selection = genes_only.select(n_jobs=n_jobs, advance=advance)
         model = genes_only.model(its_selection.places)
         rivals["genes_only"] = model.predict(held_out.values(model.needs))
