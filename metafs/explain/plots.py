@@ -175,4 +175,4 @@ def dot_plot(name: str, title: str, sets: list[str], genes: list[str], overlap: 
     caption = "Each column is the list of one panel gene. A dark rim marks an adjusted p below 0.05."
     data: list = [["set", "panel gene", "overlap", "adjusted p"]]
     data += [[sets[row], genes[column], overlap[row, column], q[row, column]] for row, column in np.argwhere(overlap)]
-    return figure(f"enrichment {name}", title, draw, caption, (FULL, 2.2 + 0.24 * len(sets)), data)
+    return figure(f"enrichment {name}", title, draw, caption, (FULL, 2.2 + 0.24 * max(len(sets), 5)), data)
