@@ -7,7 +7,7 @@ from metafs.cli.config.overrides import read_overrides
 from metafs.cli.terminal import Parser, heading, say, short, warn
 from metafs.errors import MetafsError
 from metafs.jobs.changes import changed_findings, changed_reading, changed_settings, changed_versions
-from metafs.jobs.config import Config, validated
+from metafs.jobs.config import Config, completed
 from metafs.jobs.job import Job, source_of
 from metafs.jobs.keys import FILE_KEYS
 from metafs.jobs.source import load_task
@@ -57,4 +57,4 @@ def _config(earlier: Result, chosen: Config) -> Config:
     config = earlier.config | chosen
     if not source_of(config):
         raise MetafsError("That run took its data from memory. Save the data in a file, and add dataset=FILE.")
-    return validated(config)
+    return completed(config)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from metafs.cli.terminal import Parser, say, warn
 from metafs.errors import MetafsError
+from metafs.jobs.tracking.describing import entry_of
 from metafs.jobs.tracking.store import DATABASE, Store, configure_mlflow, plain_cause
 from metafs.results.folder import find_runs
-from metafs.results.result import read_result
 
 _HOST = "127.0.0.1"
 _PORTS = range(5000, 5020)
@@ -57,8 +57,9 @@ def _experiment_to_show(store: Store, runs: list[Path]) -> str | None:
         shown = logbook.latest()
         for run in runs:
             try:
-                logbook.log(run)
-                shown = logbook.find(read_result(run).id)
+                entry = entry_of(run)
+                logbook.log(entry)
+                shown = logbook.find(entry.id)
             except MetafsError as error:
                 warn(f"Left out: {error}")
     except Exception as error:

@@ -27,7 +27,7 @@ def changed_versions(earlier: Result, now: Result) -> list[str]:
 def changed_settings(earlier: Config, now: Config) -> list[str]:
     was = flattened(earlier)
     added = [f"{key}={value}" for key, value in flattened(now).items() if key not in was and value is not None]
-    return [f"Settings that did not exist then take their defaults: {' '.join(added)}."] if added else []
+    return [f"Settings that did not exist then: {' '.join(added)}."] if added else []
 
 
 def changed_reading(earlier: Result, now: Result) -> list[str]:

@@ -82,6 +82,15 @@ def config_from_keys(keys: Mapping[str, Any]) -> Config:
     return validated(with_keys(composed, chosen) | uninstalled) | uninstalled
 
 
+def completed(stored: Config) -> Config:
+    """A stored config with the settings that did not exist then, as its experiment sets them now."""
+    experiment = stored.get("experiment")
+    if not (CONF / "experiment" / f"{experiment}.yaml").is_file():
+        return validated(stored)
+    chosen = {"experiment": experiment} | {kind: stored[kind]["name"] for kind in KINDS}
+    return validated(_merged(with_keys(_composed(chosen), chosen), stored))
+
+
 def names_a_path(key: str, text: str) -> bool:
     """Then it is taken whole, whatever commas or quotes it has."""
     return key in FILE_KEYS and os.path.exists(os.path.expanduser(text))

@@ -9,6 +9,8 @@ import pytest
 
 import metafs as library
 from metafs.data import load
+from metafs.jobs.config import completed, config_from_keys
+from metafs.jobs.tracking.describing import entry_of
 from metafs.results.result import read_result
 
 
@@ -69,6 +71,12 @@ def test_what_a_stored_run_lacks_is_no_difference(work, metafs):
     assert "numpy was 1.0" in changes[0] and "permutations=0" in changes[1]
 
 
+def test_a_setting_that_a_stored_run_lacks_comes_from_its_experiment():
+    config = config_from_keys({"experiment": "xin2023", "optimizer.ants": 7})
+    stored = {key: value for key, value in config.items() if key not in ("cv", "start_sizes")}
+    assert completed(stored) == config != completed(stored | {"experiment": None})
+
+
 def test_the_same_file_read_differently_is_not_called_other_data(work, metafs, monkeypatch):
     metafs("dataset=study.csv", *work.quick, "hydra.run.dir=run")
     read_otherwise(monkeypatch, with_groups)
@@ -104,5 +112,5 @@ def test_a_folder_saved_from_python_serves_every_command(work, metafs):
     for words in (["report", "run"], ["predict", "run", "study.csv"], ["explain", "run", "dataset=study.csv"]):
         code, output = metafs(*words)
         assert code == 0, output
-    assert work.logbook().log(Path("run"))
+    assert work.logbook().log(entry_of(Path("run")))
     assert work.tracked()[0].data.metrics["heldout_auc"] == read_result(Path("run")).heldout.auc.value

@@ -14,6 +14,7 @@ from metafs.jobs.execute import execute
 from metafs.jobs.source import load_task
 from metafs.jobs.sweep import launcher, slurm
 from metafs.jobs.sweep.plan import Plan, set_aside_outdated
+from metafs.jobs.tracking.describing import entry_of
 from metafs.results.versions import _own_versions
 from metafs.validation.progress import Progress
 
@@ -114,7 +115,7 @@ def test_mlflow_marks_a_result_that_was_replaced(work):
         work.write_study("study.csv", seed)
         plan = planned(*work.quick, "dataset=study.csv", "validation=none")
         finish(plan)
-        logbook.log(Path(plan.pending[0].folder))
+        logbook.log(entry_of(Path(plan.pending[0].folder)))
     assert sorted(run.info.run_name for run in work.tracked()) == ["(replaced) ga nb study.csv", "ga nb study.csv"]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from metafs.errors import MetafsError
+from metafs.jobs.tracking.describing import entry_of
 from metafs.jobs.tracking.store import Store
 from metafs.jobs.tracking.tracker import Tracker
 
@@ -35,28 +36,28 @@ def test_a_store_is_mended_after_a_kill_a_deletion_and_a_move(work, run, monkeyp
     book = work.logbook()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(book.client, "log_artifact", lambda *_: 1 / 0)
-        book.log(run)
+        book.log(entry_of(run))
     assert [tracked.info.status for tracked in work.tracked()] == ["RUNNING"]
-    assert [book.log(run), book.log(run)] == [True, False]
+    assert [book.log(entry_of(run)), book.log(entry_of(run))] == [True, False]
     [tracked] = work.tracked()
     assert tracked.info.status == "FINISHED"
     assert len(book.client.get_metric_history(tracked.info.run_id, "best_fitness")) == 100
 
     book.client.delete_experiment(tracked.info.experiment_id)
-    assert work.logbook().log(run)
+    assert work.logbook().log(entry_of(run))
 
     Path("elsewhere").mkdir()
     Path("outputs").rename("elsewhere/outputs")
     monkeypatch.chdir("elsewhere")
-    assert not work.logbook().log(Path("outputs/run"))
+    assert not work.logbook().log(entry_of(Path("outputs/run")))
     assert artifacts(work) == set(os.listdir("outputs/run"))
 
 
 def test_a_run_is_logged_once_whatever_the_experiment(work, run, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///own.db?timeout=60")
-    assert work.logbook().log(run)
+    assert work.logbook().log(entry_of(run))
     monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "other")
-    assert not work.logbook().log(run)
+    assert not work.logbook().log(entry_of(run))
     assert len(work.tracked()) == 1
     assert [path.name for path in Path().glob("own*")] == ["own.db"]
 
@@ -88,7 +89,7 @@ def test_a_store_of_an_older_mlflow_is_upgraded_with_its_runs(work, run):
         values = "'old', 0, 'FINISHED', 'active', 'JOB', '', '', 1"
         connection.execute(text(f"INSERT INTO runs ({columns}) VALUES ({values})"))
     engine.dispose()
-    assert work.logbook().log(run)
+    assert work.logbook().log(entry_of(run))
     assert len(work.tracked()) == 2
     assert len(list(Path("outputs").glob("mlflow.db.before-*"))) == 1
 
@@ -110,6 +111,6 @@ def test_a_result_outlives_an_absent_server_and_is_tracked_later(work, monkeypat
         monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
         code, output = work.command("track", str(work.path / "run"))
         assert (code, "Logged 1 run" in output) == (0, True), output
-        assert not work.logbook().log(work.path / "run")
+        assert not work.logbook().log(entry_of(work.path / "run"))
         assert artifacts(work) == set(os.listdir(work.path / "run"))
     assert not list(home.rglob("mlflow.db"))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from metafs.jobs.tracking.describing import entry_of
+
 NAMES_IN_ORDER = """() => [...document.querySelectorAll('.ag-row a[href*="/runs/"]')]
     .sort((a, b) => a.closest('.ag-row').getAttribute('row-index') - b.closest('.ag-row').getAttribute('row-index'))
     .map(link => link.innerText)"""
@@ -19,7 +21,7 @@ def test_the_ui_groups_sorts_and_overlays_a_sweep(work, metafs):
         pytest.skip("needs Debian's chromium")
     metafs("-m", "dataset=study.csv", *work.quick, "seed=1,2,3", "n_jobs=1", "hydra.sweep.dir=seeds")
     metafs("dataset=study.csv", *work.quick, "hydra.run.dir=alone")
-    work.logbook().log(Path("alone"))
+    work.logbook().log(entry_of(Path("alone")))
     results = list(work.results("seeds").values())
     accuracy = {f"seed={run['config']['seed']} ga nb study.csv": run["heldout"]["accuracy"] for run in results}
     assert len(set(accuracy.values())) > 1

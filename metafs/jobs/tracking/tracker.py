@@ -1,9 +1,11 @@
 """Logs runs from a child process, so that importing MLflow overlaps the search and its failure costs no result."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+from metafs.errors import MetafsError
 from metafs.jobs.child import Child
 
 
@@ -21,7 +23,7 @@ class Tracker:
         self._child.close()
 
     def log(self, folder: Path) -> None:
-        self._answers[folder] = self._thread.submit(self._ask, folder.absolute())
+        self._answers[folder] = self._thread.submit(self._ask, folder)
 
     def wait(self) -> tuple[int, dict[Path, str]]:
         """How many runs the store lacked, and the cause for each that could not be logged."""
@@ -30,7 +32,11 @@ class Tracker:
         return sum(answer.get("new", False) for answer in answers.values()), failures
 
     def _ask(self, folder: Path) -> dict[str, Any]:
+        from metafs.jobs.tracking.describing import entry_of  # late, so that the child starts first
+
         try:
-            return self._child.ask(str(folder))
+            return self._child.ask(asdict(entry_of(folder)))
+        except MetafsError as error:
+            return {"failure": str(error)}
         except ChildProcessError as death:
             return {"failure": f"the tracking process died ({death})"}
