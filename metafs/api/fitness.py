@@ -47,7 +47,7 @@ class Candidates:
         # Summed class by class, so that subsets with the same errors in each class tie exactly.
         counts = np.bincount(self.truth)
         counts = counts[counts > 0]
-        by_class = per_sample[:, np.argsort(self.truth, kind="stable")]
+        by_class = per_sample.take(np.argsort(self.truth, kind="stable"), axis=1)
         sums = np.add.reduceat(by_class, np.cumsum(counts) - counts, axis=1, dtype=np.float64)
         return (sums / counts).sum(axis=1) / len(counts)
 

@@ -48,10 +48,11 @@ class Positions:
         """Above zero for a gene that is taken."""
         if self.transfer == "threshold":
             return coordinates - 0.5
-        luck = self.space.rng.random(coordinates.shape)
+        rng = self.space.rng
         if self.transfer == "s":
-            return 1 / (1 + np.exp(-_STRETCH * (coordinates - 0.5))) - luck
-        flip = np.abs(np.tanh(_STRETCH * (coordinates - self._leaders_position))) - luck
+            # This is above zero with the logistic's chance, and under a cap it still prefers the higher coordinates.
+            return _STRETCH * (coordinates - 0.5) + rng.logistic(size=coordinates.shape)
+        flip = np.abs(np.tanh(_STRETCH * (coordinates - self._leaders_position))) - rng.random(coordinates.shape)
         return np.where(self._leader, -flip, flip)
 
 

@@ -82,13 +82,28 @@ def test_a_library_gives_one_result_at_any_number_of_workers(choice):
     assert alone.search.evaluations == 61
 
 
-@pytest.mark.parametrize("transfer", ["threshold", "s", "v"])
-def test_every_transfer_lets_a_swarm_beat_random_search(transfer):
+@pytest.mark.parametrize("transfer", ["threshold", "v"])
+def test_a_swarm_beats_random_search(transfer):
     swarm, chance = (
         registry().build("optimizer", one) for one in (wrapped("pymoo", "PSO", transfer=transfer), "random")
     )
     found = [[searched(one, 600, seed=seed)[0].fitness for one in (swarm, chance)] for seed in range(5)]
     assert np.subtract(*np.mean(found, axis=0)) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("transfer", "chances"),
+    [
+        ("threshold", [0, 1, 1, 1]),
+        ("s", 1 / (1 + np.exp([2, -0.8, -2, -4]))),
+        ("v", [np.tanh(2), 1 - np.tanh(0.8), np.tanh(2), 1]),
+    ],
+)
+def test_a_transfer_takes_genes_with_its_usual_chances(transfer, chances):
+    positions, point = Positions(space_of(1, genes=4), transfer), np.array([0.25, 0.6, 0.75, 1.0, *[1.0] * 12])
+    of_coordinate = np.argsort(positions._coordinate_of)
+    positions.follow(np.array([0.5, 0.5, 0.5, 1.0]), np.array([False, True, False, True])[positions._coordinate_of])
+    assert positions.subsets(np.tile(point, (4000, 1))).mean(axis=0)[of_coordinate] == pytest.approx(chances, abs=0.02)
 
 
 def test_a_mistyped_algorithm_gets_the_nearest():

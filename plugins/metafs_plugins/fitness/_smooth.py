@@ -31,7 +31,7 @@ class SmoothFitness(Fitness):
         allowance = self.genes_per_class * max(candidates.scores.shape[2], 2)
         charged = np.maximum(candidates.size, allowance)
         surprise = np.log1p((candidates.rank[0] - candidates.rank) / allowance)
-        prior = 1 + self.rank_prior * (candidates.masks * surprise).sum(axis=1) / charged
+        prior = 1 + self.rank_prior * np.einsum("sg,g->s", candidates.masks, surprise) / charged
         return (self.quality(candidates) * np.sqrt(allowance / charged) / prior).clip(0, 1)
 
     def chances(self, candidates: Candidates) -> Floats:
@@ -45,5 +45,7 @@ class SmoothFitness(Fitness):
         return odds / odds.sum(axis=0)
 
     def chance_of_truth(self, candidates: Candidates) -> Floats:
-        truth = candidates.truth
+        truth, scores = candidates.truth, candidates.scores
+        if candidates.probabilities and scores is not None:
+            return scores.reshape(len(scores), -1).take(np.arange(len(truth)) * scores.shape[2] + truth, axis=1)
         return np.ascontiguousarray(self.chances(candidates)[truth, :, np.arange(len(truth))].T)
