@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from unicodedata import normalize
 from functools import lru_cache
+from unicodedata import normalize
 
 import numpy as np
 

@@ -71,11 +71,12 @@ class Formula(Model):
         if self.portable:
             return None
         kind = SCALES[self.scale]
-        cause = (
-            "a single gene has no other to be compared with"
-            if kind.portable
-            else f"{kind.description} have no log scale"
-        )
+        if not kind.portable:
+            cause = f"{kind.description} have no log scale"
+        elif len(self.columns) == 1:
+            cause = "a single gene has no other to be compared with"
+        else:
+            cause = "no gene is detected in most samples"
         return f"The formula is not portable, as {cause}: new samples must be measured and normalised as these were."
 
     def stored(self) -> dict[str, Any]:

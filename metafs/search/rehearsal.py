@@ -44,7 +44,7 @@ class InnerFold:
     ) -> None:
         train, self.rows = split
         lesson = Lesson(classifier, values.task.take(train), samples)
-        genes = values.candidates(lesson.large.genes, candidates)
+        genes = values.with_steady_genes(values.candidates(lesson.large.genes, candidates))
         measured = values.as_measured(genes)
         self._student, center = lesson.student(genes, measured[train], platforms)
         self._held_out = measured[self.rows] - center

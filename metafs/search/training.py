@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from metafs.api import Classifier, Floats, Folds, FormulaClassifier, Ints, Samples, SearchSpace
-from metafs.data.scale import SCALES
 from metafs.errors import MetafsError
 from metafs.search.contracts import call, checked_gene_scores
 from metafs.search.distillation import Distillation
@@ -78,7 +77,7 @@ class Training:
         references = None if is_formula else REFERENCE_GENES
         outcome = self.target.y if self.target.outputs > 1 else self.target.response[:, 0]
         self.prepared = recipe.preprocess.prepare(task.data.X, task.data.scale, task.rows, outcome, references)
-        self.values = TrainingValues(task, self.prepared, curved=is_formula and not SCALES[task.data.scale].portable)
+        self.values = TrainingValues(task, self.prepared, for_formula=is_formula)
         splits = []
         if isinstance(classifier, FormulaClassifier) and is_formula:
             splits = inner_splits(task, classifier.folds, self._generator("rehearsal"))
@@ -107,7 +106,11 @@ class Training:
             genes = self.values.candidates(np.argsort(-scores, kind="stable"), fewest, merge_probes)
         if len(genes) < (self.recipe.settings.size or 0):
             raise MetafsError(f"size={fewest} is more than the {count(len(genes), 'gene')} to choose from.")
-        return genes, _mean_ranks(scores[genes])
+        rank, settings = _mean_ranks(scores[genes]), self.recipe.settings
+        keeps_them_all = not self.recipe.optimizer.searches and (settings.size or settings.max_genes or np.inf) >= len(
+            genes
+        )
+        return genes if keeps_them_all else self.values.with_steady_genes(genes), rank
 
     @cached_property
     def X(self) -> Floats:

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from metafs.api import Floats, Ints, Samples, regress_genes
 from metafs.data.names import gene_names
+from metafs.data.scale import SCALES
 from metafs.search.curves import Curves
 from metafs.search.prepared import Prepared
+from metafs.search.steady import any_is_mostly_detected, steadiest
 from metafs.task.covariates import Filling
 from metafs.task.task import Task
 
 USUAL_SPREAD = 2 / 3  # of a gene after moderated scaling
+_MANY_CANDIDATES = 50
 _VALUES_IN_A_BLOCK = 500_000
 _VALUES_REMEMBERED, _GENES_REMEMBERED_AT_ONCE = 5_000_000, 2000
 
@@ -51,19 +54,25 @@ class _Remembered:
 
 
 class TrainingValues:
-    """Genes are numbered by their place in `allowed`. With `curved`, all their values are normal scores."""
+    """Genes are numbered by their place in `allowed`.
 
-    def __init__(self, task: Task, prepared: Prepared, curved: bool) -> None:
-        self.task, self.prepared, self.curved = task, prepared, curved
+    For a formula they are `balanced`, by weights that sum to zero, or else `curved`: all values are normal scores.
+    """
+
+    def __init__(self, task: Task, prepared: Prepared, for_formula: bool) -> None:
+        self.task, self.prepared = task, prepared
         self.allowed = np.flatnonzero(np.bincount(task.banned, minlength=len(task.genes)) == 0)
         self.required = np.searchsorted(self.allowed, task.required)
+        has_log_scale = SCALES[task.data.scale].portable
+        self.balanced = for_formula and has_log_scale and any_is_mostly_detected(prepared, self.allowed)
+        self.curved = for_formula and not self.balanced
         # The spread of a z-score says only how wild its outliers are.
         self._curved_spread = USUAL_SPREAD if task.data.scale == "zscores" else None
         self.filling = Filling.fit(task.covariates)
         self.covariates = self.filling.apply(task.covariates, len(task))
         # Both give (all training samples, genes). As measured, the batches' offsets are in, as a new sample has them.
         self.normal_scores = _Remembered(self._bent, len(task))
-        self.as_measured = self.normal_scores if curved else _Remembered(self._preprocessed, len(task))
+        self.as_measured = self.normal_scores if self.curved else _Remembered(self._preprocessed, len(task))
 
     def candidates(self, order: Ints, most: int | None, merge_probes: bool = True) -> Ints:
         """The required genes and then the first in `order`, with one probe for each gene."""
@@ -89,6 +98,17 @@ class TrainingValues:
             if len(genes) == most or cut == -np.inf:
                 break
         return genes
+
+    def with_steady_genes(self, genes: Ints) -> Ints:
+        """The last of many candidates make way for steady genes, as all the others may rise together."""
+        if not self.balanced or len(genes) < _MANY_CANDIDATES + len(self.required) or len(genes) == len(self.allowed):
+            return genes
+        kept = len(genes) - len(self._steadiest)
+        return self.candidates(np.concatenate([genes[:kept], self._steadiest, genes[kept:]]), len(genes))
+
+    @cached_property
+    def _steadiest(self) -> Ints:
+        return steadiest(self.prepared, self.allowed)
 
     def curves(self, genes: Ints) -> Curves:
         """From preprocessed values to their normal scores."""

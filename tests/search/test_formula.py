@@ -194,6 +194,25 @@ def test_the_size_grows_with_the_signal_up_to_max_genes():
     assert sizes[:2] == [5, 12] and 12 < sizes[2] <= 30
 
 
+def test_markers_that_fill_the_candidates_get_a_steady_gene_to_be_compared_with():
+    data = cohort("log2", genes=1000, markers=0)
+    data.X[:, :220] += 2.0 * (data.y == "c1")[:, None]
+    formula = trained(data, size=4, budget=5000)
+    assert formula.columns.max() >= 220
+    assert np.mean(formula.predict(data.X[60:, formula.needs]).calls == np.arange(100) % 2) > 0.85
+
+
+@pytest.mark.parametrize("detected", [0, 3])
+def test_a_silent_gene_does_not_pass_for_a_steady_one(detected):
+    rng, data = np.random.default_rng(0), cohort("counts", genes=300)
+    X = rng.poisson(0.05, data.X.shape).astype(float)
+    X[:, 0] = rng.poisson(6 * (data.y == "c1"))
+    X[:, 1 : 1 + detected] = rng.poisson(20 * rng.lognormal(0, 0.3, (160, detected)))
+    formula = trained(replace(data, X=X), size=2, budget=5000)
+    assert formula.portable if detected else "no gene is detected" in formula.why_not_portable()
+    assert np.mean(formula.predict(X[60:, formula.needs]).calls == np.arange(100) % 2) > 0.9
+
+
 def test_a_filter_alone_is_not_undone_by_markers_that_all_rise():
     data = cohort("log2", markers=12)
     formula = trained(data, optimizer="none", max_genes=2)
