@@ -13,7 +13,7 @@ class Annealing(Optimizer):
 
     def start(self, space: SearchSpace) -> None:
         self.space, self.spent = space, 0
-        self.current = np.zeros((self.chains, space.genes), dtype=bool)
+        self.current = space.random_subsets(self.chains)
         self.fitness = np.zeros(self.chains)
 
     def ask(self) -> Bools:

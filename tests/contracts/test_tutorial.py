@@ -30,6 +30,10 @@ def test_a_plugin_of_each_kind():
         check_plugin(entry.plugin)
 
 
+def test_an_optimizer_that_owns_its_loop():
+    check_plugin(module_with("class DualAnnealing").DualAnnealing)
+
+
 def test_a_large_model_for_the_formula():
     check_plugin(module_with("class Votes").Votes)
 
