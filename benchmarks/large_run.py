@@ -4,9 +4,10 @@
 """
 
 import json
-import resource
+import re
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -59,7 +60,8 @@ def main(source: str, n_jobs: int) -> None:
     data = dataset_of(source, *SHAPES[source]) if source in SHAPES else metafs.load(source, label="type")
     start = time.process_time()
     accuracy = accuracy_of(data, n_jobs)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    # The peak that getrusage reports starts from the parent's.
+    peak = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
     print(json.dumps({"seconds": time.process_time() - start, "peak": peak, "accuracy": accuracy}))
 
 

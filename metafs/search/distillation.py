@@ -145,7 +145,8 @@ class Distillation:
         spread, brightness = (values[self.values.allowed] for values in (self._steps.spread, self._steps.fill))
         variances = samples.noise * spread**2
         typical = float(np.median(variances[variances > 0])) if variances.any() else 0.0
-        return Platforms(spread, brightness, min(classifier.platform_variance, _MOST_OFFSET_VARIANCE * typical))
+        floor = (self._steps.floor - self._steps.center[self.values.allowed]) / spread
+        return Platforms(spread, brightness, floor, min(classifier.platform_variance, _MOST_OFFSET_VARIANCE * typical))
 
     @cached_property
     def _tests_every_stratum(self) -> bool:

@@ -12,6 +12,8 @@ from metafs.task.task import Task
 # On another platform, differences between bright and faint genes stretch by a factor with this share of the variance.
 _STRETCH_SHARE = 0.02
 _BETWEEN_BATCHES_SHARE = 0.2
+# A gene at the floor looks steady, but in a formula it follows the panel's other genes, with about this log2 variance.
+_FLOOR_VARIANCE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,7 @@ class Platforms:
 
     spread: Floats  # log2 for one unit of its preprocessed values
     brightness: Floats  # its mean log2 value
+    floor: Floats  # its preprocessed value where it is too faint to measure
     offset_variance: float  # of its log2 offset on another platform
 
 
@@ -45,7 +48,8 @@ class Lesson:
         if platforms is not None:
             # The loss gains the error that another platform is expected to add to every score.
             balance, offsets = 1 / platforms.spread[genes], count * platforms.offset_variance
-            penalties = penalties + offsets * balance**2
+            floored = np.count_nonzero(measured <= platforms.floor[genes] + 1e-9, axis=0)
+            penalties = penalties + (offsets + floored * _FLOOR_VARIANCE) * balance**2
             brightness = platforms.brightness[genes] - platforms.brightness[genes].mean()
             values = np.vstack([values, np.sqrt(offsets * _STRETCH_SHARE) * brightness * balance])
             scores = np.vstack([scores, np.zeros(scores.shape[1])])

@@ -47,10 +47,11 @@ class Survey:
     lowest: float  # the lowest finite log2 value
 
     @classmethod
-    def of(cls, X: Floats, rows: Ints, scale: str) -> Self:
+    def of(cls, X: Floats, rows: Ints, scale: str, banned: Ints | None = None) -> Self:
         if not SCALES[scale].portable:
             return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), -np.inf, -np.inf)
-        columns = spaced(X.shape[1], _SURVEYED_GENES)
+        columns = np.arange(X.shape[1]) if banned is None else np.delete(np.arange(X.shape[1]), banned)
+        columns = columns[spaced(len(columns), _SURVEYED_GENES)]
         values = cells(X, rows[spaced(len(rows), _SURVEYED_SAMPLES)], columns)
         logs = to_log2(values, scale)
         lowest = float(logs.min(where=np.isfinite(logs), initial=np.inf))
@@ -58,12 +59,13 @@ class Survey:
         places, pooled = _well_measured(logs, limit, scale)
         if len(places) < _FEWEST_GENES:
             return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), limit, lowest)
+        levels_differ = _levels_differ(logs[:, places], pooled)
         # A second round on the steadier half keeps markers and dominant genes from moving the level.
         steadiest = np.argsort(_unsteadiness(_fit(logs[:, places], pooled)[1]), kind="stable")
         places = places[steadiest[: np.clip(len(places) // 2, _FEWEST_GENES, _MOST_ANCHORS)]]
         centres, residuals = _fit(logs[:, places], pooled)
         anchors = Reference(columns[places], centres, pooled)
-        if _levels_differ(logs, scale):
+        if levels_differ:
             return cls(anchors, levels_in(X, rows, scale, anchors), residuals, limit, lowest)
         return cls(anchors, np.zeros(len(rows)), residuals, limit, lowest)
 
@@ -158,10 +160,12 @@ def _unsteadiness(residuals: Floats) -> Floats:
     return _known_mean(residuals**2) / np.maximum(np.isfinite(residuals).mean(axis=0), 1e-9) ** 2
 
 
-def _levels_differ(logs: Floats, scale: str) -> bool:
+def _levels_differ(logs: Floats, pooled: bool) -> bool:
     """They do if two halves of the genes agree, beyond chance, on which samples are high."""
-    logs = np.log2(np.exp2(logs) + 1) if scale == "counts" else np.where(np.isfinite(logs), logs, np.nan)
+    logs = np.log2(np.exp2(logs) + 1) if pooled else np.where(np.isfinite(logs), logs, np.nan)
     gaps = logs - _known_mean(logs)
+    # Markers that rise together are no level, so the genes that vary most have no say.
+    gaps = gaps[:, np.argsort(_unsteadiness(gaps), kind="stable")[: max(2 * gaps.shape[1] // 3, _FEWEST_GENES)]]
     one, other = (np.nan_to_num(trimmed_mean(gaps[:, start::2])) for start in (0, 1))
     if len(logs) < 3 or not (one.std() and other.std()):
         return False

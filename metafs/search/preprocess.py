@@ -41,19 +41,21 @@ class Preprocess(Parameters):
         rows: Ints | None = None,
         target: np.ndarray | None = None,
         references: int | None = REFERENCE_GENES,
+        banned: Ints | None = None,
     ) -> Prepared:
         """Fit the steps to the `rows` of X, which is not copied.
 
         Args:
             target: those samples' class codes, or a number for each. Levels that go with it are evened out.
             references: how many genes give a new sample's level; None for as many as help.
+            banned: genes that a new sample will not have, and that therefore cannot be among those few.
         """
         rows = np.arange(len(X)) if rows is None else rows
         if self.transform in ("log", "log_cpm") and (excerpt(X) < 0).any():
             raise MetafsError(f"preprocess.transform={self.transform} cannot take negative values; use asinh or auto.")
         if not self.is_automatic(scale):
             return self._as_named(X[rows], scale)
-        survey = Survey.of(X, rows, scale)
+        survey = Survey.of(X, rows, scale, None if references is None else banned)
         reference = survey.reference(references)
         dimming = None if target is None else Dimming.of(X, rows, scale, survey, target)
         if dimming:

@@ -76,7 +76,9 @@ class Training:
         # A formula needs no reference genes, so its training values may take their level from all genes.
         references = None if is_formula else REFERENCE_GENES
         outcome = self.target.y if self.target.outputs > 1 else self.target.response[:, 0]
-        self.prepared = recipe.preprocess.prepare(task.data.X, task.data.scale, task.rows, outcome, references)
+        self.prepared = recipe.preprocess.prepare(
+            task.data.X, task.data.scale, task.rows, outcome, references, task.banned
+        )
         self.values = TrainingValues(task, self.prepared, for_formula=is_formula)
         splits = []
         if isinstance(classifier, FormulaClassifier) and is_formula:

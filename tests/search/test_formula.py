@@ -269,3 +269,13 @@ def test_the_student_agrees_with_plain_least_squares(balanced, rows):
         assert student.explained(np.isin(np.arange(12), places)[None])[0] == pytest.approx(fit(places)[1])
         others = [fit([*places[:-1], gene])[1] for gene in range(12) if gene not in places[:-1]]
         assert size == 1 or fit(places)[1] == pytest.approx(max(others))
+
+
+def test_large_subsets_that_share_most_genes_score_as_each_does_alone():
+    rng = np.random.default_rng(0)
+    values, scores, taught = rng.normal(size=(90, 60)), rng.normal(size=(90, 3)), rng.normal(size=(60, 3))
+    student = Student(values, scores, taught, rng.uniform(1, 3, 60), rng.uniform(1, 2, 60))
+    masks = (np.arange(60) < 40) ^ (rng.random((5, 60)) < 0.03)
+    beside_one_gene = student.explained(np.vstack([masks, np.arange(60) == 59]))[:-1]
+    assert student.explained(masks) == pytest.approx(beside_one_gene)
+    assert student.forward(40, np.array([4]))[:20].tolist() == student.forward(20, np.array([4])).tolist()
