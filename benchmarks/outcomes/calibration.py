@@ -36,8 +36,8 @@ def cohort(seed: int, planted: bool, with_age: bool) -> Task:
     return replace(task, covariates=age[:, None]) if with_age else task
 
 
-def validated(everyone: Task) -> dict[str, float]:
-    """A run's held-out figures, without the comparisons that are not under test, and the truth from new patients."""
+def validated(everyone: Task) -> tuple[Task, list[FoldResult], float]:
+    """A run's outer folds, without the comparisons that are not under test, and their true C in new patients."""
     task, new = everyone.take(np.arange(PATIENTS)), everyone.take(np.arange(PATIENTS, len(everyone)))
     folds, risks = [], []
     for split in Resampling().splits(task, seed=0):
@@ -47,7 +47,11 @@ def validated(everyone: Task) -> dict[str, float]:
         own, rival = (each.predict(held_out.values(each.needs), held_out.covariates) for each in (model, clinical))
         folds.append(FoldResult(split, selection, own, {"clinical": rival}))
         risks.append(model.predict(new.values(model.needs), new.covariates).scores[:, 0])
-    heldout, truth = judge(task, folds, []), Pairs(new.target.y).concordance(np.array(risks)).mean()
+    return task, folds, float(Pairs(new.target.y).concordance(np.array(risks)).mean())
+
+
+def figures(task: Task, folds: list[FoldResult], truth: float) -> dict[str, float]:
+    heldout = judge(task, folds, [])
     groups, gain = heldout.survival.risk_groups, heldout.rivals["clinical"].gain
     plain_p = two_sided(logrank(np.array(groups.high), survival_outcome(groups.time, groups.event)))
     return {
@@ -65,8 +69,8 @@ if __name__ == "__main__":
     rows = []
     for planted, with_age in ((False, False), (False, True), (True, False), (True, True)):
         cohorts = shuffled // 5 if planted else shuffled
-        found = [validated(cohort(seed, planted, with_age)) for seed in range(cohorts)]
-        means = {name: np.mean([figures[name] for figures in found]) for name in found[0]}
+        found = [figures(*validated(cohort(seed, planted, with_age))) for seed in range(cohorts)]
+        means = {name: np.mean([each[name] for each in found]) for name in found[0]}
         title = ("planted" if planted else "shuffled") + (", with age" if with_age else "")
         rows.append([title, str(cohorts), *(format(v, ".3f" if k == "mean C" else ".1%") for k, v in means.items())])
         print(rows[-1], file=sys.stderr, flush=True)
