@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metafs.data.dataset import Dataset
+from metafs.data.followup import names_an_outcome
 from metafs.data.names import folded
 from metafs.errors import MetafsError
 
@@ -31,6 +32,8 @@ def _fault(cells: pd.Series, data: Dataset) -> str | None:
         words = cells[pd.to_numeric(cells, errors="coerce").isna()].dropna()
         example = f", such as '{words.iloc[0]}', which is not a number" if len(words) else ""
         return f"has {values:,} categories among {cells.count():,} samples{example}"
+    if data.target == "survival" and names_an_outcome(str(cells.name)):
+        return "restates the outcome: it is follow-up, which is not known when a sample is taken"
     y = pd.Series(data.y, index=cells.index)
     if data.target != "continuous" and _settles(cells.isna(), y):
         return "restates the outcome: it is empty for exactly one outcome"

@@ -54,6 +54,13 @@ def evident_columns(fields: Mapping[str, Sequence[str]]) -> tuple[list[str], lis
     return times, events
 
 
+def names_an_outcome(name: str) -> bool:
+    """As pfs_days and vital_status do, and time_since_diagnosis and status do not."""
+    words = _words(name)
+    says_endpoint = re.search(rf"\b{_ENDPOINT}\b", words) and (_DURATION.search(words) or _EVENT.search(words))
+    return bool(says_endpoint or _STATUS_OF_SURVIVAL.search(words) or re.search(r"vital status|to death", words))
+
+
 def days_in_unit(time_name: str) -> float | None:
     """Where the column's name says its unit."""
     return next((days for unit, days in _DAYS.items() if unit in time_name.casefold()), None)

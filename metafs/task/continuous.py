@@ -8,9 +8,10 @@ import numpy as np
 
 from metafs.api import Floats, Ints
 from metafs.errors import MetafsError
+from metafs.task.intervals import Estimate
 from metafs.task.link import COVARIATE_PENALTY, ValueLink, least_slope
 from metafs.task.measure import Measure
-from metafs.task.ordered_measures import centred, correlation, r_squared
+from metafs.task.ordered_measures import centred, correlation, correlation_in_fold, gain, r_squared
 from metafs.task.predictions import Answers, Predictions
 from metafs.task.target import Target
 from metafs.wording import count
@@ -95,6 +96,9 @@ class Continuous(Target):
     def measures(self, predictions: Predictions) -> list[Measure]:
         y = self.y[predictions.rows]
         return [*correlation(y, predictions), *r_squared(y, predictions)]
+
+    def gain(self, own: Predictions, theirs: Predictions) -> tuple[Estimate, float] | None:
+        return gain(correlation_in_fold, self.y[own.rows], own, theirs)
 
     def answers(self, fitted: Floats) -> Answers:
         return Answers(self.y.mean() + self.y.std() * fitted, None, False)

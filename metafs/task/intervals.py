@@ -58,6 +58,10 @@ def corrected_t(differences: Floats, folds: int) -> tuple[Estimate, float]:
     # Further repeats add no samples. With their degrees of freedom, ten repeats reject equal methods 7% of the time.
     mean, freedom = float(differences.mean()), min(len(differences), 2 * folds) - 1
     error = float(np.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))))
-    half = float(stdtrit(freedom, 0.975)) * error
+    return t_test(mean, error, freedom)
+
+
+def t_test(mean: float, error: float, freedom: float) -> tuple[Estimate, float]:
+    half = float(stdtrit(freedom, 0.975) * error)
     p = 1.0 if abs(mean) < 1e-12 else float(2 * stdtr(freedom, -abs(mean) / max(error, 1e-300)))
     return Estimate(mean, mean - half, mean + half), p

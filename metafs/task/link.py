@@ -35,8 +35,10 @@ class ValueLink:
 
     def columns(self, answers: Answers, at: float | None = None, cohort: str | None = None) -> dict[str, Any]:
         """What `predict` writes for each sample."""
-        if at is not None:
-            raise MetafsError("at= is the time for a chance of survival, and this panel predicts a continuous value.")
+        if at is not None or cohort is not None:
+            raise MetafsError(
+                "at= and baseline= give a chance of survival, and this panel predicts a continuous value."
+            )
         return {"predicted": answers.scores[:, 0]}
 
     def reading(self) -> Reading:
@@ -69,7 +71,10 @@ class RiskLink(ValueLink):
 
     def survival(self, risk: Floats, at: float, cohort: str | None = None) -> Floats:
         """The chance of having had no event by the time `at`."""
-        baseline = self.baselines.get(cohort or ALL_PATIENTS, self.baselines[ALL_PATIENTS])
+        if cohort and cohort not in self.baselines:
+            cohorts = ", ".join(filter(None, self.baselines)) or "it was trained on one file"
+            raise MetafsError(f"baseline={cohort} is none of the panel's cohorts ({cohorts}).")
+        baseline = self.baselines[cohort or ALL_PATIENTS]
         times = baseline["times"]
         if not 0 <= at <= times[-1]:
             raise MetafsError(f"at={at:g} lies outside the training follow-up: 0 to {times[-1]:g} ({self.time_name}).")

@@ -4,13 +4,15 @@ Scores of different folds come from different models, so samples are compared wi
 Intervals come from each patient's influence on the estimate (the infinitesimal jackknife).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from metafs.api import Floats, Ints, Pairs, strata_of
 from metafs.task import intervals
+from metafs.task.intervals import Estimate
 from metafs.task.measure import Measure
 from metafs.task.predictions import Predictions
 from metafs.task.survival_statistics import kaplan_meier
@@ -28,42 +30,83 @@ def batches_of(predictions: Predictions) -> Ints:
     return np.zeros(len(predictions.rows), dtype=np.int64) if predictions.batches is None else predictions.batches
 
 
+class FoldMean(NamedTuple):
+    """A mean over folds, with each prediction's influence on it."""
+
+    value: float
+    by_fold: tuple[float, ...]  # a fold that has no figure takes the mean
+    influence: Floats
+
+
+# From one fold's outcomes, scores and batches: its figure and the samples' influences, if it has a figure.
+InFold = Callable[[np.ndarray, Floats, Ints], tuple[float, Floats] | None]
+
+
+def concordance_in_fold(y: np.ndarray, scores: Floats, batches: Ints) -> tuple[float, Floats] | None:
+    right, pairs = Pairs(y, batches).by_sample(scores)
+    if not pairs.any():
+        return None
+    value = right.sum() / pairs.sum()
+    return value, 2 * (right - value * pairs) / pairs.sum()
+
+
+def correlation_in_fold(y: Floats, scores: Floats, batches: Ints) -> tuple[float, Floats] | None:
+    """A constant prediction has an r of 0."""
+    truth, predicted = (_unit_length(centred(values, batches)) for values in (y, scores))
+    if not truth.any():
+        return None
+    value = float(truth @ predicted)
+    return value, truth * predicted - value * (truth**2 + predicted**2) / 2
+
+
+def fold_mean(in_fold: InFold, y: np.ndarray, predictions: Predictions) -> FoldMean | None:
+    """`y` has an entry for each prediction."""
+    scores, batches, folds = predictions.answers.scores[:, 0], batches_of(predictions), predictions.each_fold()
+    by_fold, influence = np.full(len(folds), np.nan), np.zeros(len(y))
+    for number, fold in enumerate(folds):
+        if found := in_fold(y[fold], scores[fold], batches[fold]):
+            by_fold[number], influence[fold] = found
+    usable = np.count_nonzero(~np.isnan(by_fold))
+    if not usable:
+        return None
+    value = float(np.nanmean(by_fold))
+    return FoldMean(value, tuple(np.nan_to_num(by_fold, nan=value).tolist()), influence / usable)
+
+
 def c_index(y: np.ndarray, predictions: Predictions) -> list[Measure]:
-    """Harrell's C, or nothing if no two patients can be compared. `y` has an entry for each prediction."""
-    scores, batches = predictions.answers.scores[:, 0], batches_of(predictions)
-    by_fold, influence = [], np.zeros(len(y))
-    for fold in predictions.each_fold():
-        right, pairs = Pairs(y[fold], batches[fold]).by_sample(scores[fold])
-        by_fold.append(right.sum() / pairs.sum() if pairs.any() else np.nan)
-        if pairs.any():
-            influence[fold] = 2 * (right - by_fold[-1] * pairs) / pairs.sum()
-    if np.isnan(by_fold).all():
+    """Harrell's C, or nothing if no two patients can be compared."""
+    mean = fold_mean(concordance_in_fold, y, predictions)
+    if mean is None:
         return []
-    value, variance = _mean_and_variance(by_fold, influence, predictions)
     # As a share of so many trials, C keeps an interval of some width when it is 1, or the scores are all equal.
+    variance = _variance(mean.influence, predictions)
     events = intervals.independent_samples(predictions.units[y["event"]])
-    trials = value * (1 - value) / variance if variance > 1e-12 else events
-    return [Measure("c_index", *intervals.proportion(value, trials), _filled(by_fold, value))]
+    trials = mean.value * (1 - mean.value) / variance if variance > 1e-12 else events
+    return [Measure("c_index", *intervals.proportion(mean.value, trials), mean.by_fold)]
 
 
 def correlation(y: Floats, predictions: Predictions) -> list[Measure]:
-    """Pearson's r, or nothing if no fold has values that differ. A constant prediction has an r of 0."""
-    scores, batches = predictions.answers.scores[:, 0], batches_of(predictions)
-    by_fold, influence = [], np.zeros(len(y))
-    for fold in predictions.each_fold():
-        truth, predicted = (_unit_length(centred(values[fold], batches[fold])) for values in (y, scores))
-        by_fold.append(truth @ predicted if truth.any() else np.nan)
-        if truth.any():
-            influence[fold] = truth * predicted - by_fold[-1] * (truth**2 + predicted**2) / 2
-    samples = intervals.independent_samples(predictions.units)
-    if np.isnan(by_fold).all() or samples <= 3:
+    """Pearson's r, or nothing if no fold has values that differ."""
+    mean, samples = fold_mean(correlation_in_fold, y, predictions), intervals.independent_samples(predictions.units)
+    if mean is None or samples <= 3:
         return []
-    value, variance = _mean_and_variance(by_fold, influence, predictions)
-    inside = float(np.clip(value, -1 + 1e-12, 1 - 1e-12))
+    inside = float(np.clip(mean.value, -1 + 1e-12, 1 - 1e-12))
     # On Fisher's scale. Small folds understate their influences, so the normal theory's error is the least allowed.
-    error = np.sqrt(max(variance / (1 - inside**2) ** 2, inflation(predictions) / (samples - 3)))
-    low, high = np.tanh(np.arctanh(inside) + np.array([-1, 1]) * stdtrit(samples - 1, 0.975) * error).tolist()
-    return [Measure("r", value, min(low, value), max(high, value), _filled(by_fold, value))]
+    variance = max(
+        _variance(mean.influence, predictions) / (1 - inside**2) ** 2, inflation(predictions) / (samples - 3)
+    )
+    half = stdtrit(samples - 1, 0.975) * np.sqrt(variance)
+    low, high = np.tanh(np.arctanh(inside) + np.array([-half, half])).tolist()
+    return [Measure("r", mean.value, min(low, mean.value), max(high, mean.value), mean.by_fold)]
+
+
+def gain(in_fold: InFold, y: np.ndarray, own: Predictions, theirs: Predictions) -> tuple[Estimate, float] | None:
+    """One method's lead over another on the same patients, and its two-sided p-value."""
+    first, second = fold_mean(in_fold, y, own), fold_mean(in_fold, y, theirs)
+    if first is None or second is None:
+        return None
+    error = np.sqrt(_variance(first.influence - second.influence, own))
+    return intervals.t_test(first.value - second.value, error, max(intervals.independent_samples(own.units) - 1, 1))
 
 
 def r_squared(y: Floats, predictions: Predictions) -> list[Measure]:
@@ -124,16 +167,7 @@ def _unit_length(values: Floats) -> Floats:
     return values / max(float(np.linalg.norm(values)), 1e-300)
 
 
-def _mean_and_variance(by_fold: list[float], influence: Floats, predictions: Predictions) -> tuple[float, float]:
-    usable = np.count_nonzero(~np.isnan(by_fold))
-    return float(np.nanmean(by_fold)), _variance(influence / usable, predictions)
-
-
 def _variance(influence: Floats, predictions: Predictions) -> float:
     """A patient's influences add up over its samples and over the repeats."""
     by_unit = np.bincount(np.unique(predictions.units, return_inverse=True)[1], influence)
     return inflation(predictions) * float(by_unit @ by_unit)
-
-
-def _filled(by_fold: list[float], mean: float) -> tuple[float, ...]:
-    return tuple(np.nan_to_num(by_fold, nan=mean).tolist())

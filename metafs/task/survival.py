@@ -9,6 +9,7 @@ import numpy as np
 from metafs.api import Floats, Ints, Pairs, baseline_hazard, fit_cox, martingale_residuals, strata_of, survival_outcome
 from metafs.errors import MetafsError
 from metafs.task import ordered_measures
+from metafs.task.intervals import Estimate
 from metafs.task.link import ALL_PATIENTS, COVARIATE_PENALTY, RISK_GROUPS, RiskLink, least_slope
 from metafs.task.measure import Measure
 from metafs.task.predictions import Answers, Predictions
@@ -88,6 +89,9 @@ class Survival(Target):
 
     def measures(self, predictions: Predictions) -> list[Measure]:
         return ordered_measures.c_index(self.y[predictions.rows], predictions)
+
+    def gain(self, own: Predictions, theirs: Predictions) -> tuple[Estimate, float] | None:
+        return ordered_measures.gain(ordered_measures.concordance_in_fold, self.y[own.rows], own, theirs)
 
     def details(self, predictions: Predictions) -> dict[str, Any]:
         y = self.y[predictions.rows]

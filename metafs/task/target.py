@@ -10,6 +10,7 @@ import numpy as np
 
 from metafs.api import Floats, Ints, Pairs
 from metafs.errors import MetafsError
+from metafs.task.intervals import Estimate
 from metafs.task.keys import TaskKeys
 from metafs.task.link import Link
 from metafs.task.measure import Measure
@@ -134,6 +135,10 @@ class Target(ABC):
 
     def measured(self, predictions: Predictions) -> dict[str, Measure]:
         return {measure.name: measure for measure in self.measures(predictions)}
+
+    def gain(self, own: Predictions, theirs: Predictions) -> tuple[Estimate, float] | None:
+        """A lead in the headline measure and its p-value, from the samples. With None, the folds are compared."""
+        return None
 
     def details(self, predictions: Predictions) -> dict[str, Any]:
         """Further fields of a result's `heldout`, such as curves."""

@@ -34,8 +34,12 @@ def judge(task: Task, folds: list[FoldResult], shuffled: list[float]) -> HeldOut
         raise MetafsError("No held-out samples can be compared: no batch or cohort holds two outcomes.")
     rivals = {}
     for name in sorted(_in_every([fold.rivals for fold in folds]), key=list(RIVALS).index):
-        theirs = measured([fold.rivals[name] for fold in folds])
-        rivals[name] = Rival(measures=theirs, gains=_gains(own, theirs, target.headline, folds_in_a_repeat(splits)))
+        their_predictions = pooled(task, splits, [fold.rivals[name] for fold in folds])
+        theirs = target.measured(their_predictions)
+        gains = _gains(own, theirs, target.headline, folds_in_a_repeat(splits))
+        if tested := target.gain(predictions, their_predictions):
+            gains[target.headline] = Gain(lead=Measure(target.headline, *tested[0]), p=tested[1])
+        rivals[name] = Rival(measures=theirs, gains=gains)
     by_size = [
         AtSize(size=size, measures=measured([fold.by_size[size] for fold in folds]))
         for size in _in_every([fold.by_size for fold in folds])

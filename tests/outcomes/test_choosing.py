@@ -80,6 +80,7 @@ def test_numbers_are_continuous_unless_they_could_be_classes(table):
         ({}, {"target": "continuous", "label": "stage"}, "not a finite number"),
         ({"arm": "A"}, {"covariates": "arm"}, "'arm' is constant"),
         ({}, {"covariates": "os_event"}, "is the outcome itself"),
+        ({"pfs_days": range(60)}, {"event": "os_event", "covariates": "pfs_days"}, "it is follow-up"),
         ({}, {"covariates": "stag"}, "stage"),
         ({"ending": lambda t: t.os_event.map({0: "a", 1: "b"})}, {"covariates": "ending"}, "restates the outcome"),
         ({"span": lambda t: (t.os_months * 30).round()}, {"covariates": "age,span"}, "'span' restates the outcome"),

@@ -96,8 +96,12 @@ def test_each_cohort_has_its_own_baseline(make_cohort):
     cohorts = {"short": first, "long": second.assign(os_months=5 * second.os_months)}
     result = run(None, cohorts=cohorts, time="os_months", size=4, validation="cohorts")
     assert min(cohort.c_index.low for cohort in result.heldout.cohorts.values()) > 0.55
-    link, risk = result.panel.model.link, np.zeros(1)
-    assert link.survival(risk, 20, "short") + 0.1 < link.survival(risk, 20) < link.survival(risk, 20, "long") - 0.1
+    new = make_cohort(80, seed=2)
+    short, both, long = (result.panel.predict(new, at=20, baseline=name) for name in ("short", None, "long"))
+    assert short.survival_at_20.mean() + 0.1 < both.survival_at_20.mean() < long.survival_at_20.mean() - 0.1
+    assert both.attrs["risk_groups"]["p"] < 0.01
+    with pytest.raises(MetafsError, match=r"none of the panel's cohorts \(long, short\)"):
+        result.panel.predict(new, baseline="other")
 
 
 def test_chances_of_survival_are_calibrated(make_cohort):

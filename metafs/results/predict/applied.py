@@ -51,7 +51,7 @@ class Applied:
         answers = self.prediction.answers
         if self.prediction.footing == "different":
             return {"score": answers.scores[:, 0]}
-        columns = self.panel.model.link.columns(answers, self.keys.at)
+        columns = self.panel.model.link.columns(answers, self.keys.at, self.keys.baseline)
         return {name: pd.Series(values).mask(np.isnan(answers.scores[:, 0])) for name, values in columns.items()}
 
     def _known_columns(self) -> dict[str, Any]:
@@ -107,6 +107,7 @@ class Applied:
             "held_out": not (figures.judged & self.prediction.training).any(),
             "majority_rate": figures.majority_rate,
             "figures": _stored(figures.measures),
+            "risk_groups": figures.risk_groups and figures.risk_groups.model_dump(include={"hazard_ratio", "p"}),
             "prevalence": None if self._shares is None else dict(zip(self.panel.classes, self._shares, strict=True)),
             "run_figures": _stored(self._run_figures),
             "notes": [*self.cohort.notes, *self.prediction.notes],
@@ -190,6 +191,8 @@ class Applied:
         rows = [_row(measure) for measure in figures.measures.values()]
         if "accuracy" in figures.measures:
             rows.append(("majority rate", f"{figures.majority_rate:.1%}"))
+        if figures.risk_groups:
+            rows.append(("risk groups", str(figures.risk_groups)))
         return [
             f"On {count(int(figures.judged.sum()), 'sample')} of known outcome{about} (95% intervals):",
             *aligned(rows),

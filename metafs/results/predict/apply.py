@@ -37,8 +37,8 @@ def apply_panel(panel: Panel, source: Any, keys: PredictKeys, data_keys: Mapping
 def _check_keys(panel: Panel, keys: PredictKeys) -> None:
     if keys.reference_class and not keys.reference:
         raise MetafsError("reference_class= needs reference=, which names the samples.")
-    if panel.classes and keys.at is not None:
-        raise MetafsError("at= is the time for a chance of survival, and this panel predicts classes.")
+    if panel.classes and (keys.at is not None or keys.baseline is not None):
+        raise MetafsError("at= and baseline= give a chance of survival, and this panel predicts classes.")
     for key in ("reference", "positive"):
         if not panel.classes and getattr(keys, key) is not None:
             raise MetafsError(f"{key}= is for a panel of classes, and this one's outcome is {panel.outcome['kind']}.")

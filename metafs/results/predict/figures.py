@@ -13,6 +13,7 @@ from metafs.results.predict.prediction import WITHHELD, Prediction
 from metafs.task.class_measures import auc, class_measures, share
 from metafs.task.measure import Measure
 from metafs.task.predictions import Predictions
+from metafs.task.survival_curves import RiskGroups
 from metafs.task.task import target_of
 from metafs.wording import count
 
@@ -23,6 +24,7 @@ class Figures:
     measures: dict[str, Measure]
     majority_rate: float | None
     remarks: list[str]
+    risk_groups: RiskGroups | None = None
 
 
 def judge(
@@ -51,10 +53,13 @@ def _judge_by_target(panel: Panel, cohort: Dataset, prediction: Prediction) -> F
     target = target_of(cohort).take(np.flatnonzero(judged))
     if reason := target.why_untestable():
         return Figures(judged, {}, None, [*remarks, f"No figures are given: {cohort.name} has {reason}."])
-    measures = target.measured(_predictions(cohort, prediction, judged))
+    predictions = _predictions(cohort, prediction, judged)
+    measures = target.measured(predictions)
     if prediction.footing == "different":  # only the order of the scores holds
         measures = {name: measure for name, measure in measures.items() if name == target.headline}
-    return Figures(judged, measures, None, remarks)
+        return Figures(judged, measures, None, remarks)
+    curves = target.details(predictions).get("survival")
+    return Figures(judged, measures, None, remarks, curves and curves.risk_groups)
 
 
 def _predictions(cohort: Dataset, prediction: Prediction, judged: Bools) -> Predictions:

@@ -32,6 +32,7 @@ class PredictKeys(Parameters):
     )
     specificity: float | None = Field(None, gt=0, lt=1, description="likewise")
     at: float | None = Field(None, ge=0, description="the time for the chance of survival, in the training data's unit")
+    baseline: str | None = Field(None, description="the training cohort whose baseline hazard gives that chance")
     positive: Name = Field(None, description="of two classes, the one that sensitivity is about")
     reference: Annotated[Any, BeforeValidator(_file_or_names)] = Field(
         None, description="samples of known class that align a cohort on another scale: ID,ID,... or a file of them"
