@@ -12,6 +12,7 @@ from metafs.api import Plugin
 from metafs.testing import classifiers, fitnesses, optimizers, prefilters
 from metafs.testing.classifiers import check_scorer
 from metafs.testing.support import require
+from metafs.testing.targets import serves_its_other_targets
 
 __all__ = ["check_plugin", "check_scorer", "checks_for"]
 
@@ -25,7 +26,9 @@ _CHECKS: dict[str, Any] = {
 
 def checks_for(kind: str, targets: Sequence[str] = ("classes",)) -> list[Callable[[Any], None]]:
     """The checks of one kind, each a function of a plugin instance, to parametrize a test with."""
-    return [describes_itself, *_CHECKS[kind]] if "classes" in targets else [describes_itself]
+    checks = [describes_itself, *_CHECKS[kind]] if "classes" in targets else [describes_itself]
+    sees_outcomes = kind != "optimizer"
+    return [*checks, serves_its_other_targets] if sees_outcomes and set(targets) != {"classes"} else checks
 
 
 def check_plugin(plugin: Plugin | type[Plugin]) -> None:

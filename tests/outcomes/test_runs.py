@@ -1,5 +1,7 @@
 """Whole runs on survival and on a continuous outcome."""
 
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +10,9 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import metafs
 from metafs import GeneSelector, MetafsError
-from metafs.api import Pairs, fit_cox, survival_outcome
+from metafs.api import Classifier, Pairs, fit_cox, survival_outcome
 from metafs.registry import registry
+from metafs.testing import check_plugin
 
 PLANTED = {"G0", "G1", "G2", "G3"}
 OUTCOMES = {"survival": {"time": "os_months"}, "continuous": {"label": "drug_response"}}
@@ -166,3 +169,21 @@ def test_the_selector(table, target, classifier):
     selector.fit(table.filter(regex=r"^G\d"), y, covariates=table[["age", "stage"]])
     assert set(selector.get_feature_names_out()) >= PLANTED
     assert selector.compiled_ == (classifier == "formula")
+
+
+def test_the_contract_catches_a_risk_that_runs_backwards():
+    class Lifetime(PlainCox):
+        def predict(self, X):
+            return -super().predict(X)
+
+    class Backwards(Classifier):
+        """Predicts who lives longest."""
+
+        name: ClassVar[str] = "backwards"
+        targets: ClassVar[tuple[str, ...]] = ("survival",)
+
+        def build(self, classes, seed):
+            return Lifetime()
+
+    with pytest.raises(MetafsError, match="fails to learn a clear outcome with target=survival"):
+        check_plugin(Backwards)
