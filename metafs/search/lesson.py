@@ -1,12 +1,14 @@
 """A large model, taught on some samples, and the students that learn from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from metafs.api import Floats, FormulaClassifier, Ints, LargeModel, Samples
 from metafs.search.contracts import call, checked_large_model
 from metafs.search.student import Student
+from metafs.task.batches import without_offsets
 from metafs.task.task import Task
 
 # On another platform, differences between bright and faint genes stretch by a factor with this share of the variance.
@@ -14,6 +16,10 @@ _STRETCH_SHARE = 0.02
 _BETWEEN_BATCHES_SHARE = 0.2
 # A gene at the floor looks steady, but in a formula it follows the panel's other genes, with about this log2 variance.
 _FLOOR_VARIANCE = 1.0
+# A gene this far (log2) below the upper quartile may lie under another platform's background, and so move further.
+_FAINT, _MOST_FOR_FAINT = 3.5, 4.0
+# Whoever joins cohorts means the panel for yet another, so its offsets weigh this many times as much.
+_ACROSS_COHORTS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +29,13 @@ class Platforms:
     spread: Floats  # log2 for one unit of its preprocessed values
     brightness: Floats  # its mean log2 value
     floor: Floats  # its preprocessed value where it is too faint to measure
-    offset_variance: float  # of its log2 offset on another platform
+    offset_variance: float  # of a bright gene's log2 offset on another platform
+
+    @cached_property
+    def faintness(self) -> Floats:
+        """How many times as much each gene's offset varies."""
+        below = np.maximum(np.quantile(self.brightness, 0.75) - _FAINT - self.brightness, 0)
+        return np.minimum(1 + below**2, _MOST_FOR_FAINT)
 
 
 class Lesson:
@@ -39,21 +51,36 @@ class Lesson:
 
         `measured` holds the samples' values of the genes, with the batches' offsets in.
         """
-        samples, count = self.samples, len(measured)
-        values, between_batches = self.task.without_batches(measured)
-        center = samples.weights @ values / count
-        values, scores = samples.weighted(values), samples.weighted(self.large_scores)
-        penalties = self.classifier.penalty + count * _BETWEEN_BATCHES_SHARE * between_batches
-        balance = None
+        samples, count, cohorts = self.samples, len(measured), self.task.cohorts
+        values, between = self.task.without_batches(measured)
+        center, scores, taught = samples.weights @ values / count, self.large_scores, self._taught(genes)
+        # The loss gains the error that other batches and platforms are expected to add to every score. It is the sum
+        # of each gene's own, and of shifts that move many genes at once.
+        shifts, weight = np.zeros((0, len(genes))), 1.0
+        if platforms is not None and cohorts is not None and len(np.unique(cohorts)) > 1:
+            # The large model cancels noise that genes share on these platforms, which does not carry over to the next.
+            scores, taught, weight = samples.response, np.zeros_like(taught), _ACROSS_COHORTS
+            center, between, shifts = self._across(cohorts, measured)
+        errors, balance = _BETWEEN_BATCHES_SHARE * between, None
         if platforms is not None:
-            # The loss gains the error that another platform is expected to add to every score.
-            balance, offsets = 1 / platforms.spread[genes], count * platforms.offset_variance
-            floored = np.count_nonzero(measured <= platforms.floor[genes] + 1e-9, axis=0)
-            penalties = penalties + (offsets + floored * _FLOOR_VARIANCE) * balance**2
+            balance, variance = 1 / platforms.spread[genes], weight * platforms.offset_variance
+            floored = np.mean(measured <= platforms.floor[genes] + 1e-9, axis=0)
+            errors = errors + (variance * platforms.faintness[genes] + floored * _FLOOR_VARIANCE) * balance**2
             brightness = platforms.brightness[genes] - platforms.brightness[genes].mean()
-            values = np.vstack([values, np.sqrt(offsets * _STRETCH_SHARE) * brightness * balance])
-            scores = np.vstack([scores, np.zeros(scores.shape[1])])
-        return Student(values, scores, self._taught(genes), penalties, balance), center
+            shifts = np.vstack([shifts, np.sqrt(variance * _STRETCH_SHARE) * brightness * balance])
+        values = np.vstack([samples.weighted(values), np.sqrt(count) * shifts])
+        scores = np.vstack([samples.weighted(scores), np.zeros((len(shifts), scores.shape[1]))])
+        # The ridge penalty draws a weight towards the large model's, and the expected error draws it towards 0.
+        penalties = self.classifier.penalty + count * errors
+        taught = taught * (self.classifier.penalty / penalties)[:, None]
+        return Student(values, scores, taught, penalties, balance), center
+
+    def _across(self, cohorts: Ints, measured: Floats) -> tuple[Floats, Floats, Floats]:
+        """The centre of all cohorts, each gene's variance between them, and their own offsets as shifts."""
+        values, between = without_offsets(measured, self.task.target.response, cohorts)
+        offsets = np.array([(measured - values)[cohorts == cohort].mean(axis=0) for cohort in np.unique(cohorts)])
+        center = self.samples.weights @ values / len(values)
+        return center, between, (offsets - offsets.mean(axis=0)) / np.sqrt(len(offsets) - 1)
 
     def _taught(self, genes: Ints) -> Floats:
         taught = np.zeros((len(genes), self.large.weights.shape[1]))
