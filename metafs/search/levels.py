@@ -1,6 +1,7 @@
 """A sample's level: the log2 of whatever multiplies all its genes, such as depth, loading or the amount of template."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,8 @@ _FEWEST_GENES = 3
 _CANDIDATE_REFERENCES = 30
 _READS_TO_MEASURE = 5
 _FEW_GENES = 100
+
+Read = Callable[[Ints, Ints], Floats]  # from training samples and columns to their `to_log2` values
 
 
 @dataclass(frozen=True)
@@ -40,34 +43,52 @@ class Reference:
 class Survey:
     """What a spread of the training samples and genes shows of their levels. No label is used."""
 
-    anchors: Reference  # steady, well-measured genes
-    levels: Floats  # of every training sample; zeros where they do not differ
-    residuals: Floats  # (surveyed samples, anchors): what the level leaves unexplained
+    scale: str
+    read: Read
+    samples: Ints  # those surveyed, among the training samples
+    columns: Ints  # likewise
     limit: float  # log2 of the value that faint genes pile up at or vanish below; -inf if there is none
     lowest: float  # the lowest finite log2 value
+    levels: Floats  # of every training sample; zeros where they do not differ
+    anchors: Reference = field(default_factory=Reference)  # steady, well-measured genes
+    residuals: Floats = field(default_factory=lambda: np.zeros((0, 0)))  # what the level leaves of their values
 
     @classmethod
     def of(cls, X: Floats, rows: Ints, scale: str, banned: Ints | None = None) -> Self:
-        if not SCALES[scale].portable:
-            return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), -np.inf, -np.inf)
+        def read(samples: Ints, columns: Ints) -> Floats:
+            return to_log2(cells(X, rows[samples], columns), scale)
+
         columns = np.arange(X.shape[1]) if banned is None else np.delete(np.arange(X.shape[1]), banned)
-        columns = columns[spaced(len(columns), _SURVEYED_GENES)]
-        values = cells(X, rows[spaced(len(rows), _SURVEYED_SAMPLES)], columns)
+        samples, columns = spaced(len(rows), _SURVEYED_SAMPLES), columns[spaced(len(columns), _SURVEYED_GENES)]
+        survey = cls(scale, read, samples, columns, -np.inf, -np.inf, np.zeros(len(rows)))
+        if not SCALES[scale].portable:
+            return survey
+        values = cells(X, rows[samples], columns)
         logs = to_log2(values, scale)
         lowest = float(logs.min(where=np.isfinite(logs), initial=np.inf))
-        limit = _limit(values, logs, lowest, scale)
-        places, pooled = _well_measured(logs, limit, scale)
+        return replace(survey, limit=_limit(values, logs, lowest, scale), lowest=lowest)._anchored(logs)
+
+    def again(self, read: Read) -> Self:
+        """Of the same samples after dimming. Genes chosen before it would look steadier in the undimmed samples."""
+        return replace(self, read=read)._anchored(read(self.samples, self.columns))
+
+    def levels_by(self, reference: Reference) -> Floats:
+        """Every training sample's level."""
+        found = reference.levels(self.read(np.arange(len(self.levels)), reference.columns))
+        return np.where(np.isnan(found), self.levels, found)
+
+    def _anchored(self, logs: Floats) -> Self:
+        places, pooled = _well_measured(logs, self.limit, self.scale)
         if len(places) < _FEWEST_GENES:
-            return cls(Reference(), np.zeros(len(rows)), np.zeros((0, 0)), limit, lowest)
-        levels_differ = _levels_differ(logs[:, places], pooled)
+            return self
+        levels_differ = self.levels.any() or _levels_differ(logs[:, places], pooled)
         # A second round on the steadier half keeps markers and dominant genes from moving the level.
         steadiest = np.argsort(_unsteadiness(_fit(logs[:, places], pooled)[1]), kind="stable")
         places = places[steadiest[: np.clip(len(places) // 2, _FEWEST_GENES, _MOST_ANCHORS)]]
         centres, residuals = _fit(logs[:, places], pooled)
-        anchors = Reference(columns[places], centres, pooled)
-        if levels_differ:
-            return cls(anchors, levels_in(X, rows, scale, anchors), residuals, limit, lowest)
-        return cls(anchors, np.zeros(len(rows)), residuals, limit, lowest)
+        anchors = Reference(self.columns[places], centres, pooled)
+        levels = self.levels_by(anchors) if levels_differ else self.levels
+        return replace(self, anchors=anchors, residuals=residuals, levels=levels)
 
     def reference(self, count: int | None) -> Reference:
         """So many genes that together follow the level best; None for as many as it takes to know it well."""
@@ -80,10 +101,6 @@ class Survey:
             errors = residuals[:, chosen].sum(axis=1, keepdims=True) + residuals[:, free]
             chosen.append(free.pop(int(np.argmin(errors.var(axis=0)))))
         return Reference(anchors.columns[chosen], anchors.centres[chosen], anchors.pooled)
-
-
-def levels_in(X: Floats, rows: Ints, scale: str, reference: Reference) -> Floats:
-    return np.nan_to_num(reference.levels(to_log2(cells(X, rows, reference.columns), scale)))
 
 
 def sample_levels(X: Floats, scale: str) -> Floats:

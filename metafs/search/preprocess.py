@@ -7,10 +7,11 @@ import numpy as np
 
 from metafs.api import Field, Floats, Ints
 from metafs.api.plugin import Parameters
+from metafs.data.matrix import cells
 from metafs.data.scale import SCALES, UNLOGGED, excerpt, log_values
 from metafs.errors import MetafsError
 from metafs.search.dimming import Dimming
-from metafs.search.levels import Survey, level_may_be_biology, levels_in
+from metafs.search.levels import Survey, level_may_be_biology
 from metafs.search.prepared import Prepared, Source, gene_scaling
 from metafs.search.steps import FittedPreprocess, transformed
 
@@ -56,16 +57,13 @@ class Preprocess(Parameters):
         if not self.is_automatic(scale):
             return self._as_named(X[rows], scale)
         survey = Survey.of(X, rows, scale, None if references is None else banned)
-        reference = survey.reference(references)
         dimming = None if target is None else Dimming.of(X, rows, scale, survey, target)
         if dimming:
-            logs = dimming.logs(X[np.ix_(rows, reference.columns)], np.arange(len(rows)), reference.columns)
-            levels = reference.levels(logs)
-            levels = np.where(np.isnan(levels), survey.levels + dimming.shifts, levels)
-        elif references is None:
-            levels = survey.levels
-        else:
-            levels = levels_in(X, rows, scale, reference)
+            survey = survey.again(
+                lambda samples, columns: dimming.logs(cells(X, rows[samples], columns), samples, columns)
+            )
+        reference = survey.reference(references)
+        levels = survey.levels if references is None else survey.levels_by(reference)
         floor = self._floor(survey, scale) - float(np.median(levels))
         source = Source(X, rows, scale, levels, floor, dimming)
         transform = _usual_transform(scale)
