@@ -85,7 +85,7 @@ class Panel:
         """What the panel adds to a run's folder."""
         files = {PANEL: panel_file.text(self)}
         if self.formula is not None:
-            files[FORMULA] = formula_csv(self.formula, self.genes, self.symbols, Coding(self.covariates).columns)
+            files[FORMULA] = formula_csv(self.formula, self.genes, self.symbols, self.coded_covariates)
         return files
 
     @cached_property
@@ -98,6 +98,11 @@ class Panel:
         """The model, if it is an explicit formula."""
         model = self.model if self.stored_model["kind"] == "formula" else None
         return model if isinstance(model, Formula) else None
+
+    @property
+    def coded_covariates(self) -> list[str]:
+        """The names of the model's covariate columns: one for a number, and one for each category."""
+        return Coding(self.covariates).columns
 
     @property
     def classes(self) -> list[str]:

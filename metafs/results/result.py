@@ -132,6 +132,10 @@ class Result(Stored):
             raise MetafsError("This result was read without its panel. Open it with Result.load.")
         return self._panel
 
+    @property
+    def has_panel(self) -> bool:
+        return self._panel is not None
+
     def with_panel(self, panel: "Panel") -> "Result":
         self._panel = panel
         return self

@@ -71,7 +71,7 @@ def validation_words(validation: Mapping[str, Any]) -> str:
 
 
 def result_lines(result: Result) -> list[Line]:
-    lines = _panel_lines(result)
+    lines = _panel_lines(result) + _formula_lines(result)
     if result.heldout:
         lines += _heldout_lines(result.heldout, result.dataset)
     else:
@@ -95,6 +95,23 @@ def _panel_lines(result: Result) -> list[Line]:
     if len(result.genes) > _GENES_SHOWN:
         lines.append(Line(f"  and {len(result.genes) - _GENES_SHOWN:,} more, in panel.csv"))
     return lines
+
+
+def _formula_lines(result: Result) -> list[Line]:
+    """The weights, and what the score means. formula.csv also has the floor or the curves."""
+    if not result.has_panel or (formula := result.panel.formula) is None:
+        return []
+    from metafs.search.formula_table import FORMULA, formula_table, what_is_weighted
+
+    panel = result.panel
+    header, rows = formula_table(formula, panel.genes, panel.symbols, panel.coded_covariates)
+    weights = [column for column, name in enumerate(header) if name.startswith("weight")]
+    lines = _heading(f"Formula (with every digit and step in {FORMULA})")
+    if len(panel.genes) <= _GENES_SHOWN:
+        shown = [[row[2] or row[1] or row[0], *(f"{row[column]:+.4f}" for column in weights)] for row in rows]
+        lines += _table(["", *(header[column] for column in weights)], shown, right=range(1, len(weights) + 1))
+    sentences = [what_is_weighted(formula), *formula.link.reading().sentences]
+    return [*lines, *(Line(f"  {sentence}") for sentence in sentences)]
 
 
 def _heldout_lines(heldout: HeldOut, data: DataSummary) -> list[Line]:
@@ -200,6 +217,6 @@ def _heading(text: str) -> list[Line]:
     return [Line(""), Line(text, "bold")]
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Line]:
-    first, *rest = aligned([header, *rows])
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[Line]:
+    first, *rest = aligned([header, *rows], right)
     return [Line(first, "dim"), *map(Line, rest)]

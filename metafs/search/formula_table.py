@@ -58,6 +58,13 @@ def formula_steps(formula: Formula) -> list[str]:
     return [*steps, f"{each} is the intercept plus the sum of weight x value.", *reading.sentences]
 
 
+def what_is_weighted(formula: Formula) -> str:
+    """The steps in brief."""
+    if formula.portable:
+        return "The weights are for log2 values or minus Ct. They sum to zero, so no other gene is needed."
+    return f"The weights are for each gene's value on its curve. {formula.why_not_portable()}"
+
+
 def formula_csv(formula: Formula, genes: Sequence[str], symbols: Sequence[str], covariates: Sequence[str] = ()) -> str:
     """The table, with the steps in a last column of their own so that the others hold only numbers."""
     header, rows = formula_table(formula, genes, symbols, covariates)

@@ -55,6 +55,14 @@ def test_the_summary_has_the_figure_and_keeps_names_as_text(frame):
     assert "&lt;img&gt;" in result._repr_html_()
 
 
+def test_the_summary_shows_the_formula_and_says_when_it_cannot_travel(frame):
+    portable = metafs.run(frame, scale="log2", **QUICK)
+    formula = portable.panel.formula
+    assert f"{formula.link.reading().cutoffs[0]:+.4f}" in str(portable)
+    assert "sum to zero" in str(portable)
+    assert "not portable" in str(metafs.run(frame, scale="zscores", **QUICK))
+
+
 def test_groups_reach_the_held_out_figure_from_a_file(tmp_path):
     """Three noisy copies of each patient, and no signal: only a split patient can be recognised."""
     X, y = planted(samples=40, genes=30, informative=())

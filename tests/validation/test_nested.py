@@ -16,6 +16,10 @@ from metafs.validation.progress import Progress
 from metafs.validation.resampling import Resampling
 from planted import balanced_accuracy, findings, planted, run
 
+FOR_CLASSES = sorted(
+    name for name, (entry,) in registry().entries["classifier"].items() if "classes" in entry.plugin.targets
+)
+
 
 @pytest.mark.parametrize(
     ("config", "fooled"),
@@ -76,7 +80,7 @@ def test_every_method_meets_the_same_splits():
     assert [fold.samples for fold in first.folds] == [fold.samples for fold in second.folds]
 
 
-@pytest.mark.parametrize("classifier", sorted(registry().entries["classifier"]))
+@pytest.mark.parametrize("classifier", FOR_CLASSES)
 @pytest.mark.parametrize("fitness", sorted(registry().entries["fitness"]))
 def test_any_fitness_runs_with_any_classifier_beside_a_class_of_one(classifier, fitness):
     X, y = planted(samples=45, classes=3, shift=6)
