@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from metafs.results.predict.classify import classify
+from metafs.results.predict.outcome import Outcome
+from metafs.results.predict.scale import check_scale
 
 from metafs import Dataset, load
 from metafs.results.panel import Panel, panel_text, read_panel
-from metafs.results.predict.classify import classify
 from metafs.results.predict.matching import match
-from metafs.results.predict.outcome import Outcome
-from metafs.results.predict.scale import check_scale
 from metafs.search.recipe import Recipe, Validation
 from metafs.validation.run import analyse
 

@@ -7,6 +7,7 @@ from metafs.api.plugin import summary_of
 from metafs.cli.terminal import Parser, heading, say, table, warn
 from metafs.cli.usage import parameter_rows
 from metafs.data.catalogue import CATALOGUE
+from metafs.data.planted import PLANTED, SAMPLES
 from metafs.errors import PluginError, unknown
 from metafs.registry import KINDS, registry
 from metafs.search.recipe import DEFAULT_PLUGINS
@@ -51,5 +52,7 @@ def _show_plugins(kind: str) -> None:
 def _show_datasets() -> None:
     heading("Datasets")
     rows = [(name, str(e.samples), f"{e.genes:,}", str(e.classes), e.credit) for name, e in CATALOGUE.items()]
+    rows += [(name, str(SAMPLES), f"{d.genes:,}", "2", f"simulated: {d.description}") for name, d in PLANTED.items()]
     table(rows, ("dataset", "samples", "genes", "classes", "credit"), right=(1, 2, 3))
-    say("  colon ships with metafs. The others download on first use, unless the folder METAFS_DATA has them.")
+    say("  colon ships with metafs. The other real ones download on first use, unless the folder METAFS_DATA has them.")
+    say("  A number after a simulated one is its seed, as in planted_pairs_7.")

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from metafs.api import Floats
 from metafs.data.matrix import buffers, samples_of
 from metafs.data.messages import listing
+from metafs.data.planted import Marker
 from metafs.data.scale import Scale
 from metafs.errors import MetafsError
 
@@ -43,6 +44,7 @@ class Dataset:
     outcome_name: str = ""  # the column of times or values
     outcome_keys: dict[str, Any] = field(default_factory=dict)  # data keys that read the same outcome from another file
     covariates: tuple[str, ...] = ()  # the columns of `annotations` that are in every model
+    markers: tuple[Marker, ...] = ()  # known only for simulated data
 
     @cached_property
     def checksum(self) -> str:

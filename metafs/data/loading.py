@@ -223,6 +223,7 @@ def _dataset(source: Source, study: Study, label: str | None, y: list[str], scal
         notes=tuple(study.notes),
         cohort=source.entry.cohort if source.entry else None,
         label=label,
+        markers=source.markers,
         scale=scale,
         batches=None if batches is None else np.array(batches.names),
     )

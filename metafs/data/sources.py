@@ -18,6 +18,7 @@ from metafs.data.catalogue import CATALOGUE, Entry
 from metafs.data.fetch import ACCESSION, fetch, fetch_accession, has_checksum
 from metafs.data.messages import about
 from metafs.data.options import Options
+from metafs.data.planted import PLANTED, Marker, is_planted, simulate
 from metafs.data.platform import probe_symbols
 from metafs.data.readers.text import COMPRESSED, first_line, open_lines, suffix_of
 from metafs.data.sheet import Sheet
@@ -48,6 +49,7 @@ class Source:
     title: str  # for messages
     content: Any  # a path, a DataFrame or an AnnData
     entry: Entry | None = None
+    markers: tuple[Marker, ...] = ()
 
     def read(self, options: Options) -> Study:
         if self.entry and not self.entry.url:
@@ -91,10 +93,14 @@ def resolve(source: Any) -> Source:
         if entry := CATALOGUE.get(name):
             shipped = Path(__file__).parent / name / f"{name}.npz"
             return Source(name, name, fetch(entry.url, entry.checksum) if entry.url else shipped, entry)
+        if is_planted(name) and not os.path.isfile(source):
+            table, markers = simulate(name)
+            return Source(name, name, table, markers=markers)
         if ACCESSION.fullmatch(source) and not os.path.isfile(source):
             return Source(source.upper(), source.upper(), fetch_accession(source))
         if source.replace("-", "_").isidentifier() and not os.path.exists(source):
-            raise MetafsError(f"{unknown('dataset', source, CATALOGUE)} There is no file of that name either.")
+            known = [*CATALOGUE, *PLANTED]
+            raise MetafsError(f"{unknown('dataset', source, known)} There is no file of that name either.")
     path = _existing(source, "dataset")
     with about(path):
         named = suffix_of(path) in (".arff", ".mat") and path.stat().st_size < 2**24

@@ -84,6 +84,18 @@ class PluginRecord(Stored):
     citation: str
 
 
+class Recovery(Stored):
+    """How the final panel compares with the markers that were planted, and the outer folds' panels on average."""
+
+    planted: dict[str, int]  # by kind
+    found: dict[str, int]
+    recall: float
+    false_discoveries: int
+    false_discovery_rate: float
+    fold_recall: float | None
+    fold_false_discovery_rate: float | None
+
+
 class Result(Stored):
     """A finished run. Print it for a summary.
 
@@ -106,6 +118,7 @@ class Result(Stored):
     panel_score: SearchScore = Field(alias="panel")
     search: MeanSearch
     heldout: HeldOut | None
+    recovery: Recovery | None = None  # for simulated data
     gene_frequency: dict[str, float]
     symbols: dict[str, str]
     stand_ins: dict[str, dict[str, float]]

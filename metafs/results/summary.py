@@ -77,6 +77,8 @@ def result_lines(result: Result) -> list[Line]:
     else:
         warning = "Nothing was held out (validation=none), so there is no estimate of accuracy on new samples."
         lines += [Line(""), Line(warning, "yellow")]
+    if result.recovery:
+        lines += [*_heading("Planted markers"), *(Line(f"  {sentence}") for sentence in recovery_words(result))]
     lines += _search_lines(result)
     if result.adaptations:
         lines += [*_heading("Adapted"), *(Line(f"  {note}") for note in result.adaptations)]
@@ -202,6 +204,21 @@ def _permutation_words(test: Permutation, heldout: HeldOut) -> str:
     mean = format(sum(test.shuffled) / len(test.shuffled), ".1%" if heldout.headline.is_share else ".3f")
     reruns = f"{count(len(test.shuffled), 'rerun')} on shuffled labels"
     return f"Permutation p-value: {test.p:.3g}, from {reruns} with a mean {heldout.headline.title} of {mean}."
+
+
+def recovery_words(result: Result) -> list[str]:
+    recovery = result.recovery
+    if recovery is None:
+        return []
+    kinds = ", ".join(f"{kind} {recovery.found[kind]} of {planted}" for kind, planted in recovery.planted.items())
+    false = f"{recovery.false_discoveries} of {count(len(result.genes), 'gene')} ({recovery.false_discovery_rate:.0%})"
+    sentences = [f"Recall: {recovery.recall:.0%} ({kinds}).", f"False discoveries: {false}."]
+    if recovery.fold_recall is not None:
+        sentences.append(
+            f"The outer folds' panels have a mean recall of {recovery.fold_recall:.0%}, "
+            f"and {recovery.fold_false_discovery_rate:.0%} of their genes are false discoveries."
+        )
+    return sentences
 
 
 def _search_lines(result: Result) -> list[Line]:

@@ -33,6 +33,7 @@ def validate_fold(
     n_jobs: int | None = 1,
     advance: Advance = lambda _: None,
     comparisons: bool = True,
+    by_size: bool = True,
 ) -> FoldResult:
     training, held_out = Training(recipe, task.take(split.train), split.number), task.take(split.test)
     selection = training.select(n_jobs=n_jobs, advance=advance)
@@ -44,7 +45,7 @@ def validate_fold(
     if not comparisons:
         return FoldResult(split, selection, answers)
     rivals = {name: ask(model) for name, model in training.rivals(selection).items()}
-    by_size = {size: ask(model) for size, model in training.other_sizes(selection).items()}
+    at_size = {size: ask(model) for size, model in training.other_sizes(selection).items()} if by_size else {}
     best_then = {spent: selection.search.best_after(spent) for spent in _checkpoints(recipe)}
     asked = {selection.search.improvements[-1].evaluation: answers}
     for tried in best_then.values():
@@ -61,7 +62,7 @@ def validate_fold(
     if task.target.random_sets:
         sets = RandomSets.of(genes_only, task.target.random_sets, len(its_selection.columns))
         random_scores = sets.scores(held_out.values(sets.needs))
-    return FoldResult(split, selection, answers, rivals, by_size, random_scores, along_search)
+    return FoldResult(split, selection, answers, rivals, at_size, random_scores, along_search)
 
 
 def _checkpoints(recipe: Recipe) -> list[int]:

@@ -30,6 +30,7 @@ class Resampling(Parameters):
     )
     folds: int = Field(5, ge=2, le=10_000, description="outer folds")
     repeats: int = Field(2, ge=1, le=1000, description="repeats of the outer split")
+    by_size: bool = Field(True, description="also test each panel at other sizes; false speeds up short searches")
 
     def splits(self, task: "Task", seed: int) -> list[OuterSplit]:
         if self.name == "none":

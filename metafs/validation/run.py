@@ -21,6 +21,7 @@ from metafs.validation.judging import judge
 from metafs.validation.nested import FoldResult, validate_fold
 from metafs.validation.permutations import rerun_shuffled
 from metafs.validation.progress import Progress
+from metafs.validation.recovery import recovery
 from metafs.validation.resampling import OuterSplit, Resampling, folds_in_a_repeat
 from metafs.validation.waiting import announce_slow_path, watching
 from metafs.validation.workers import affordable_workers, map_searches
@@ -48,7 +49,9 @@ def run(
         forecast.begin(evaluations)
         workers = affordable_workers(training, n_jobs)
         searches: list[Any] = [partial(training.select, number, n_jobs) for number in range(settings.runs)]
-        searches += [partial(validate_fold, task, recipe, split, n_jobs) for split in splits]
+        searches += [
+            partial(validate_fold, task, recipe, split, n_jobs, by_size=resampling.by_size) for split in splits
+        ]
         done = map_searches(lambda search, advance: search(advance), searches, workers, forecast.advance)
         rerun = partial(rerun_shuffled, task, recipe, resampling, n_jobs)
         shuffled = map_searches(rerun, range(settings.permutations), workers, forecast.advance)
@@ -94,6 +97,8 @@ def _result(
         folds=[records.fold_record(task, fold, curve_at) for fold in folds],
         **records.gene_records(training, final, selections),
     )
+    if task.data.markers:
+        result.recovery = recovery(task.data.markers, result.genes, [fold.genes for fold in result.folds])
     model = training.model(final.places)
     return result.with_panel(Panel.of(task, model, result.heldout, cohorts_left_out=resampling.name == "cohorts"))
 

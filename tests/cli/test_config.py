@@ -188,3 +188,12 @@ assert not {"sklearn", "pandas", "numba", "mlflow", "hydra"} & set(sys.modules)
 """
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert all(text in shown for text in ("budget=", "optimizer.ants=", "From metafs-genes", "Alon et al."))
+
+
+def test_a_study_crosses_its_sweeps_with_each_list_of_across(configs):
+    Path("mine/study").mkdir(parents=True)
+    lines = ["all: budget=9", "across:", "  tasks: ['dataset=colon, dlbcl size=3', 'dataset=nci60 size=5']"]
+    Path("mine/study/lab.yaml").write_text("\n".join([*lines, "sweeps: [optimizer=ga, optimizer=de dataset=dlbcl]"]))
+    swept = configs("--config-dir", "mine", "-m", "study=lab")
+    jobs = sorted((config["optimizer"]["name"], config["dataset"], config["size"]) for config in swept)
+    assert jobs == [("de", "dlbcl", 3), ("ga", "colon", 3), ("ga", "dlbcl", 3), ("ga", "nci60", 5)]

@@ -1,5 +1,7 @@
 """The jobs of a sweep or a study, as the keys that each one sets."""
 
+import re
+from collections.abc import Sequence
 from itertools import product
 from math import prod
 from typing import Any
@@ -56,9 +58,31 @@ def _study(name: str, composer: Composer) -> list[Axes]:
     with plain_errors():
         study: Any = OmegaConf.to_container(OmegaConf.load(path))
     lines = study.get("sweeps") if isinstance(study, dict) else None
-    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+    if lines is None or not _are_lines(lines):
         raise MetafsError(f"{path} needs `sweeps`: a list of lines such as 'optimizer=aco,ga classifier=svm'.")
-    return [read_overrides(f"{study.get('all', '')} {line}".split(), sweeping=True)[0] for line in lines]
+    across = study.get("across", {})
+    if not isinstance(across, dict) or not all(map(_are_lines, across.values())):
+        raise MetafsError(f"In {path}, `across` should give each name a list of lines such as 'dataset=colon size=4'.")
+    lists = [[_axes(line) for line in each] for each in (*across.values(), lines)]
+    common = _axes(str(study.get("all", "")))
+    return [common | shared for chosen in product(*lists) if all((shared := _shared(chosen)).values())]
+
+
+def _are_lines(lines: Any) -> bool:
+    return isinstance(lines, list) and all(isinstance(line, str) for line in lines)
+
+
+def _axes(line: str) -> Axes:
+    """A long list of values may go on after a space or a line break."""
+    return read_overrides(re.sub(r",\s+", ",", line).split(), sweeping=True)[0]
+
+
+def _shared(sweeps: Sequence[Axes]) -> Axes:
+    """Every key of these sweeps, with the values that all who set it agree on."""
+    shared: Axes = {}
+    for sweep in sweeps:
+        shared |= {key: [v for v in values if v in shared.get(key, values)] for key, values in sweep.items()}
+    return shared
 
 
 def _narrowed(sweeps: list[Axes], given: Axes) -> list[Axes]:

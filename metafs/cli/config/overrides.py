@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from metafs.cli.arguments import QUOTED, read_value, split_arguments
 from metafs.data.catalogue import CATALOGUE
 from metafs.data.keys import PATHS
+from metafs.data.planted import PLANTED, is_planted
 from metafs.errors import MetafsError
 from metafs.jobs.config import names_a_path
 from metafs.jobs.keys import check_key, is_list, plain_fields, takes
@@ -92,7 +93,7 @@ def _is_hydra_sweep(key: str, text: str) -> bool:
 
 
 def _all_datasets(key: str, text: str) -> bool:
-    return key == "dataset" and all(part in CATALOGUE or is_file(part) for part in text.split(","))
+    return key == "dataset" and all(part in CATALOGUE or is_planted(part) or is_file(part) for part in text.split(","))
 
 
 def _split_between_files(key: str, text: str) -> list[str]:
@@ -124,7 +125,8 @@ def _by_grammar(key: str, text: str) -> list[Any]:
     if not override.is_discrete_sweep():
         raise MetafsError(f"{key}={text} is no list of values. Use a,b,c or range(start,stop,step).")
     if isinstance(value, Glob):
-        values: list[Any] = value.filter(list(CATALOGUE if key == "dataset" else registry().entries.get(key, ())))
+        names = [*CATALOGUE, *PLANTED] if key == "dataset" else list(registry().entries.get(key, ()))
+        values: list[Any] = value.filter(names)
     else:
         values = [Override._convert_value(one) for one in islice(override.sweep_iterator(), MOST_JOBS + 1)]
     if not values:

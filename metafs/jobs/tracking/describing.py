@@ -86,6 +86,8 @@ def _metrics(result: Result) -> list[tuple[str, float, int]]:
     figures |= {f"search_{name}": value for name, value in result.search if isinstance(value, int | float)}
     if result.heldout:
         figures |= _heldout_figures(result.heldout)
+    if result.recovery:
+        figures |= {name: value for name, value in result.recovery if isinstance(value, int | float)}
     points = [(name, value, 0) for name, value in figures.items() if value is not None and math.isfinite(value)]
     for name, curve in (("best_fitness", result.mean_curve("best")), ("mean_fitness", result.mean_curve("mean"))):
         points += [(name, value, step) for step, value in zip(result.convergence_at, curve, strict=True)]
