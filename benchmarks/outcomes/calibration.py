@@ -23,16 +23,16 @@ PATIENTS, NEW_PATIENTS, GENES, FACTORS, MARKERS = 150, 1500, 100, 3, 6
 RECIPE = Recipe.from_config({"size": 6, "budget": 100})
 
 
-def cohort(seed: int, planted: bool, with_age: bool) -> Task:
-    """A planted process doubles the hazard for each standard deviation, and six genes follow it up or down."""
+def cohort(seed: int, hazard_ratio: float | None, with_age: bool) -> Task:
+    """Six genes follow a process with this hazard ratio for each standard deviation. None shuffles the follow-up."""
     rng, everyone = np.random.default_rng(seed), PATIENTS + NEW_PATIENTS
     process, age = rng.normal(size=(2, everyone))
     X = rng.normal(size=(everyone, FACTORS)) @ rng.normal(0, 0.5, (FACTORS, GENES)) + rng.normal(size=(everyone, GENES))
     X[:, :MARKERS] += np.outer(process, np.resize([1.5, -1.5], MARKERS))
-    risk = np.log(2) * process + 0.4 * age
+    risk = np.log(hazard_ratio or 2) * process + 0.4 * age
     death, leaving = rng.exponential(np.exp(-risk)), rng.uniform(0, 3, everyone)
     y = survival_outcome(np.minimum(death, leaving).round(2), death < leaving)
-    task = Task.from_arrays(X + np.linspace(6, 10, GENES), Survival(y if planted else rng.permutation(y)))
+    task = Task.from_arrays(X + np.linspace(6, 10, GENES), Survival(y if hazard_ratio else rng.permutation(y)))
     return replace(task, covariates=age[:, None]) if with_age else task
 
 
@@ -67,11 +67,11 @@ def figures(task: Task, folds: list[FoldResult], truth: float) -> dict[str, floa
 if __name__ == "__main__":
     shuffled = int(sys.argv[1]) if len(sys.argv) > 1 else 500
     rows = []
-    for planted, with_age in ((False, False), (False, True), (True, False), (True, True)):
-        cohorts = shuffled // 5 if planted else shuffled
-        found = [figures(*validated(cohort(seed, planted, with_age))) for seed in range(cohorts)]
+    for hazard_ratio, with_age in ((None, False), (None, True), (1, True), (2, False), (2, True), (3, True)):
+        cohorts = shuffled // 5 if hazard_ratio else shuffled
+        found = [figures(*validated(cohort(seed, hazard_ratio, with_age))) for seed in range(cohorts)]
         means = {name: np.mean([each[name] for each in found]) for name in found[0]}
-        title = ("planted" if planted else "shuffled") + (", with age" if with_age else "")
+        title = (f"hazard ratio {hazard_ratio}" if hazard_ratio else "shuffled") + (", with age" if with_age else "")
         rows.append([title, str(cohorts), *(format(v, ".3f" if k == "mean C" else ".1%") for k, v in means.items())])
         print(rows[-1], file=sys.stderr, flush=True)
     print(table(["Follow-up", "Cohorts", *means], rows))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Pairs
+from metafs.api import UNSOLVED, Bools, Floats, Folds, Ints, Pairs, survival_outcome
 from metafs.errors import MetafsError, PluginError, unknown
 from metafs.registry import registry
 from metafs.search.reference import ReferenceScorer, gives_probabilities, holds_classes
@@ -82,6 +82,7 @@ def predict_subsets(
     sample exactly once gives a column for each tested sample instead, split after split. `n_jobs` serves estimators
     that have no compiled scorer.
     """
+    from sklearn.base import RegressorMixin
     from sklearn.model_selection import check_cv
 
     X, y, masks = np.asarray(X, dtype=np.float64), np.asarray(y), np.ascontiguousarray(np.atleast_2d(masks))
@@ -90,8 +91,16 @@ def predict_subsets(
         raise unknown("method", method, _METHODS)
     if not hasattr(estimator, method):
         raise MetafsError(f"{type(estimator).__name__} has no {method}.")
+    gives_one_score = isinstance(estimator, RegressorMixin) or y.dtype.names is not None
+    folds = folds_from(check_cv(cv, y, classifier=not gives_one_score).split(X, y, groups), len(y))
+    once_each = len(folds.tested) == len(y) == len(np.unique(folds.tested))
+    order = np.argsort(folds.tested) if once_each else np.arange(len(folds.tested))
+    if gives_one_score:
+        outcome = survival_outcome(*(y[name] for name in y.dtype.names[1::-1])) if y.dtype.names else y.astype(float)
+        values = SubsetScorer(estimator, X, outcome, folds, n_jobs).predict(masks, True)[1]
+        assert values is not None
+        return values[:, order, 0]
     classes, codes = np.unique(y, return_inverse=True)
-    folds = folds_from(check_cv(cv, y, classifier=True).split(X, y, groups), len(y))
     estimator = with_class_codes(estimator, classes)
     if method == "decision_function" and gives_probabilities(estimator):
         labels, scores = ReferenceScorer(estimator, X, codes, folds, n_jobs, probabilities=False).predict(masks, True)
@@ -100,8 +109,7 @@ def predict_subsets(
     answer = classes[labels] if scores is None else scores
     if method == "decision_function" and len(classes) == 2:
         answer = answer[..., 1]
-    once_each = len(folds.tested) == len(y) == len(np.unique(folds.tested))
-    return answer[:, np.argsort(folds.tested)] if once_each else answer
+    return answer[:, order]
 
 
 def with_class_codes(estimator: Any, classes: NDArray[Any]) -> Any:

@@ -11,6 +11,7 @@ from metafs.task.within_batches import sizes_by_batch
 
 # One to hold out, one to score the search, one to train on.
 _FEWEST_TO_HOLD_OUT = 3
+_FEWEST_TO_SPLIT, _MANY_BATCHES = 15, 5
 
 
 def compared(target: Target, batches: Ints) -> Bools:
@@ -22,10 +23,14 @@ def compared(target: Target, batches: Ints) -> Bools:
 
 def can_compare_within(target: Target, batches: Ints) -> bool:
     """Most samples must be compared, and every class must be linked to the others through shared batches."""
+    if compared(target, batches).mean() <= 0.5:
+        return False
+    if target.outputs == 1:
+        # A risk or a value is compared within folds too, where a small batch has no two samples.
+        sizes = np.bincount(batches)
+        return bool(np.median(sizes[batches]) >= _FEWEST_TO_SPLIT or len(sizes) < _MANY_BATCHES)
     held = sizes_by_batch(target.strata, batches) > 0
-    # One score orders the samples of a batch, whatever range of outcomes the batch covers.
-    linked = target.outputs == 1 or connected_components(held.T.astype(int) @ held, directed=False)[0] == 1
-    return bool(linked and compared(target, batches).mean() > 0.5)
+    return bool(connected_components(held.T.astype(int) @ held, directed=False)[0] == 1)
 
 
 def check_enough_to_hold_out(target: Target, groups: Ints, batch_names: np.ndarray) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from metafs.task.predictions import Answers, Predictions
 from metafs.task.target import Target
 from metafs.wording import count
 
+_FAR_OUT = 3.0  # Tukey's fence, in interquartile ranges
 _FEWEST_SAMPLES = 10
 _FEWEST_TESTED = 3  # two samples have a correlation of 1 or -1
 
@@ -35,7 +37,16 @@ class Continuous(Target):
 
     def for_search(self) -> Self:
         """With every batch at the same mean."""
-        return self if self.batches is None else replace(self, y=self.y.mean() + self._centred(self.y))
+        return replace(self, y=self._learnt.mean() + self._centred(self._learnt))
+
+    @cached_property
+    def _learnt(self) -> Floats:
+        """The values with the few that lie far out drawn in, as one of them could decide a least-squares fit."""
+        first, third = np.quantile(self.y, [0.25, 0.75])
+        reach, few, ordered = _FAR_OUT * (third - first), len(self.y) // 50 + 1, np.sort(self.y)
+        if not reach:
+            return self.y
+        return self.y.clip(min(first - reach, ordered[few]), max(third + reach, ordered[-1 - few]))
 
     def within(self, batches: Ints, cohorts: tuple[str, ...] = ()) -> Self:
         return replace(self, batches=batches)
@@ -58,17 +69,17 @@ class Continuous(Target):
         return self.unexplained(np.zeros((len(self.y), 0)))
 
     def unexplained(self, covariates: Floats) -> Floats:
-        residuals = self._centred(self.y - covariates @ self._regression(covariates))
+        residuals = self._centred(self._learnt - covariates @ self._regression(covariates))
         return residuals[:, None] / (residuals.std() or 1.0)
 
     def link(self, gene_scores: Floats, covariates: Floats) -> ValueLink:
         scores = gene_scores[:, 0]
-        spread, least = float(scores.std()) or 1.0, least_slope(scores) * float(self.y.std())
+        spread, least = float(scores.std()) or 1.0, least_slope(scores) * float(self._learnt.std())
         slope, *weights = self._regression(np.column_stack([scores / spread, covariates]), free=1).tolist()
         slope /= spread
         if slope <= least:
             slope, weights = least, self._regression(covariates).tolist()
-        return ValueLink(slope, weights, float(np.mean(self.y - slope * scores - covariates @ np.array(weights))))
+        return ValueLink(slope, weights, float(np.mean(self._learnt - slope * scores - covariates @ np.array(weights))))
 
     def _centred(self, values: Floats) -> Floats:
         return centred(values, np.zeros(len(values), dtype=np.int64) if self.batches is None else self.batches)
@@ -77,7 +88,7 @@ class Continuous(Target):
         """Ridge weights within the batches. The first `free` columns have next to no penalty."""
         design = np.array([self._centred(column) for column in design.T]).reshape(design.shape[::-1])
         penalty = np.where(np.arange(len(design)) < free, 1e-9, COVARIATE_PENALTY / 4)
-        return np.linalg.solve(design @ design.T + np.diag(penalty), design @ self._centred(self.y))
+        return np.linalg.solve(design @ design.T + np.diag(penalty), design @ self._centred(self._learnt))
 
     def check_learnable(self) -> None:
         if len(self.y) < _FEWEST_SAMPLES:

@@ -70,7 +70,10 @@ def fold_mean(in_fold: InFold, y: np.ndarray, predictions: Predictions) -> FoldM
     if not usable:
         return None
     value = float(np.nanmean(by_fold))
-    return FoldMean(value, tuple(np.nan_to_num(by_fold, nan=value).tolist()), influence / usable)
+    by_fold = np.nan_to_num(by_fold, nan=value)
+    # A fold's influences sum to 0, which hides most of the error of a small fold. Its gap to the mean is added.
+    influence += (by_fold - value)[predictions.folds] / np.bincount(predictions.folds)[predictions.folds]
+    return FoldMean(value, tuple(by_fold.tolist()), influence / usable)
 
 
 def c_index(y: np.ndarray, predictions: Predictions) -> list[Measure]:

@@ -187,3 +187,16 @@ def test_the_contract_catches_a_risk_that_runs_backwards():
 
     with pytest.raises(MetafsError, match="fails to learn a clear outcome with target=survival"):
         check_plugin(Backwards)
+
+
+def test_one_wild_value_does_not_decide_the_panel(table):
+    mistyped = table.assign(drug_response=table.drug_response.mask(table.index == table.index[7], 500))
+    for classifier in ("formula", "ridge"):
+        result = run(mistyped, label="drug_response", size=4, classifier=classifier, validation="none")
+        assert set(result.genes) == PLANTED
+
+
+def test_batches_too_small_to_split_are_held_out_whole(table):
+    result = run(table.assign(plate=np.arange(len(table)) // 3), time="os_months", size=4)
+    assert result.dataset.groups == len(table) / 3
+    assert result.heldout.c_index.low > 0.55

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
+from sklearn.neighbors import KNeighborsRegressor
 
+from metafs import predict_subsets
 from metafs.task.splits import make_folds
 from metafs_plugins.scorers import find_scorer
 
@@ -20,3 +23,12 @@ def test_predictions_equal_the_estimators(cv):
         expected = [Ridge(2.0).fit(X[train][:, mask], y[train]).predict(X[test][:, mask]) for train, test in splits]
         assert found == pytest.approx(np.concatenate(expected), abs=1e-8)
     assert find_scorer(Ridge(positive=True), X, y, folds) is None
+
+
+def test_predict_subsets_takes_a_regressor():
+    rng = np.random.default_rng(0)
+    X, y, mask = rng.normal(size=(30, 4)), rng.integers(9, size=30), np.array([True, False, True, True])
+    for regressor in (Ridge(), KNeighborsRegressor()):
+        assert predict_subsets(regressor, X, y, mask, cv=3)[0] == pytest.approx(
+            cross_val_predict(regressor, X[:, mask], y, cv=3)
+        )

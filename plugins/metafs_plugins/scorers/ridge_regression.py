@@ -13,7 +13,8 @@ _WIDEST = 300  # beyond this many genes scikit-learn is as quick
 def accept(estimator: Any, X: Floats, y: Floats, folds: Folds) -> Scorer | None:
     alpha = estimator.alpha
     implemented = (
-        isinstance(alpha, int | float)
+        y.dtype.kind == "f"
+        and isinstance(alpha, int | float)
         and 0 < alpha < np.inf
         and estimator.solver in ("auto", "cholesky", "svd")
         and estimator.fit_intercept
