@@ -37,7 +37,7 @@ def test_ctrl_c_leaves_no_run_behind(work):
     Path("hang").touch()
     words = "optimizer=faulty", "optimizer.fault=hang", "hydra.run.dir=run", "n_jobs=1"
     process = work.start("dataset=study.csv", *work.quick, *words)
-    work.wait_for(Path("hanging").exists)
+    work.wait_for(lambda: Path("hanging").exists() or process.poll() is not None)
     process.send_signal(signal.SIGINT)
     output = process.communicate(timeout=60)[0]
     assert (process.returncode, "Traceback" in output) == (130, False)

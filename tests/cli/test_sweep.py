@@ -54,7 +54,7 @@ def test_a_killed_sweep_resumes(work):
     Path("hang").touch()
     words = "-m", *work.quick, "dataset=study.csv", "optimizer=ga,faulty,aco", "optimizer.fault=hang", "n_jobs=1"
     process = work.start(*words, "hydra.sweep.dir=sweep")
-    work.wait_for(Path("hanging").exists)
+    work.wait_for(lambda: Path("hanging").exists() or process.poll() is not None)
     children = psutil.Process(process.pid).children(recursive=True)
     process.kill()
     process.communicate(timeout=60)  # the pipe closes once the children have gone too
