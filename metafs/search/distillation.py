@@ -9,9 +9,8 @@ from metafs.api import Bools, Floats, FormulaClassifier, Ints, Outcome, Samples
 from metafs.search.curves import Curves
 from metafs.search.formula import Formula, floor_shares
 from metafs.search.lesson import Lesson, Platforms
-from metafs.search.model import Model
+from metafs.search.model import Model, Preprocessed
 from metafs.search.rehearsal import InnerFold
-from metafs.search.steps import FittedPreprocess
 from metafs.search.values import TrainingValues
 from metafs.task.covariates import Filling
 from metafs.task.link import Link
@@ -26,22 +25,14 @@ _MOST_OFFSET_VARIANCE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
-class Large(Model):
+class Large(Preprocessed):
     """The large model, as a rival of the panel. It reads as many genes as it needs, and is never stored."""
 
-    preprocess: FittedPreprocess
     curves: Curves
     weights: Floats
     center: Floats
     link: Link
     filling: Filling
-
-    @property
-    def portable(self) -> bool:
-        return len(self.preprocess.references) > 0
-
-    def levels(self, values: Floats, scale: str | None = None) -> Floats:
-        return self.preprocess.levels(values, self.places(self.columns), self.places(self.preprocess.references), scale)
 
     def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
         scores = self.curves.apply(self.preprocess.scaled(levels)) @ self.weights - self.center

@@ -46,10 +46,23 @@ class Model(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Refitted(Model):
-    """An estimator that is fitted whenever it is asked. A fitted one could not be stored without pickle."""
+class Preprocessed(Model):
+    """A model on values that went through the training samples' preprocessing."""
 
     preprocess: FittedPreprocess
+
+    @property
+    def portable(self) -> bool:
+        return len(self.preprocess.references) > 0
+
+    def levels(self, values: Floats, scale: str | None = None) -> Floats:
+        return self.preprocess.levels(values, self.places(self.columns), self.places(self.preprocess.references), scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Refitted(Preprocessed):
+    """An estimator that is fitted whenever it is asked. A fitted one could not be stored without pickle."""
+
     classifier: Classifier
     seed: int
     X: Floats  # the training samples' panel genes, preprocessed, and then their covariates
@@ -62,13 +75,6 @@ class Refitted(Model):
         if self.link is not None:
             return call(self.classifier, self.classifier.build_for, self.link.kind, self.seed)
         return call(self.classifier, self.classifier.build, len(np.unique(self.y)), self.seed)
-
-    @property
-    def portable(self) -> bool:
-        return len(self.preprocess.references) > 0
-
-    def levels(self, values: Floats, scale: str | None = None) -> Floats:
-        return self.preprocess.levels(values, self.places(self.columns), self.places(self.preprocess.references), scale)
 
     def answer(self, levels: Floats, covariates: Floats | None = None) -> Answers:
         estimator, clinical = self.estimator(), self.filling.apply(covariates, len(levels))

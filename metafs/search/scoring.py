@@ -34,7 +34,7 @@ class SubsetScorer:
             fold_of = np.repeat(np.arange(len(folds)), np.diff(folds.bounds))
             self.pairs = Pairs(self.truth, fold_of if batches is None else fold_of + len(folds) * batches[folds.tested])
         self._covariates = 0 if covariates is None else covariates.shape[1]
-        if self._covariates:
+        if covariates is not None and self._covariates:
             X = np.column_stack([X, covariates])
         self._fast = None
         if np.isfinite(X).all():

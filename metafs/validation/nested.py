@@ -61,7 +61,7 @@ def validate_fold(
     random_scores = None
     if task.target.random_sets:
         sets = RandomSets.of(genes_only, task.target.random_sets, len(its_selection.columns))
-        random_scores = sets.scores(held_out.values(sets.needs))
+        random_scores = ask(sets).scores
     return FoldResult(split, selection, answers, rivals, at_size, random_scores, along_search)
 
 

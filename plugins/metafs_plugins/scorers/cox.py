@@ -43,7 +43,7 @@ def _cohort(y: np.ndarray, trains: Bools) -> _Cohort:
     deaths = np.flatnonzero(dies)
     _, first, tie, tied = np.unique(is_new.cumsum()[deaths], return_index=True, return_inverse=True, return_counts=True)
     left = (np.arange(len(deaths)) - first[tie]) / tied[tie]
-    bounds = np.r_[0, np.flatnonzero(np.diff(strata)) + 1, len(y)]
+    bounds: Ints = np.r_[0, np.flatnonzero(np.diff(strata)) + 1, len(y)]
     start, end = deaths[first][tie], deaths[first + tied - 1][tie] + 1
     return _Cohort(trains.astype(float), dies.astype(float), bounds, start, end, left, deaths.searchsorted(bounds))
 
