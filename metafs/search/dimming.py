@@ -5,6 +5,7 @@ search finds the genes that show them. So each sample is measured again, as it w
 class has at the same rank. Only training samples are dimmed. A model that learnt no depth cannot read it in new ones.
 """
 
+import zlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from metafs.api import Bools, Floats, Ints
 from metafs.data.scale import UNLOGGED, to_log2
-from metafs.search.levels import Survey, spaced
+from metafs.search.levels import Survey, spaced, trimmed_mean
 
 # With less of the levels' variance explained by the outcome, the level itself would score under 0.6.
 _EXPLAINED = 0.05
@@ -26,6 +27,7 @@ class Dimming:
     scale: str
     shifts: Floats  # log2 of each training sample's factor; 0 or less
     groups: Ints
+    seed: int  # from the data, so that no two training sets share their luck
     stuck: Bools  # genes that are constant, saturated or at a floor of their own, and so do not follow the level
     pseudocount: float | None = None  # where the values are reads, or logs of reads plus this
     background: float = 0.0  # what the instrument adds to every intensity
@@ -43,14 +45,17 @@ class Dimming:
         if not _goes_with(survey.levels, groups):
             return None
         shifts = _matched(survey.levels, groups) - survey.levels
+        seed = zlib.crc32(survey.levels.round(6).tobytes())
         whole_samples = to_log2(X[rows[spaced(len(rows), 40)]], scale)
         ceiling = _ceiling(whole_samples)
         constant = (whole_samples == whole_samples[0]).all(axis=0) & (whole_samples[0] > survey.limit)
-        dimming, columns = cls(scale, shifts, groups, constant), spaced(X.shape[1], _STUDIED_GENES)
+        dimming, columns = cls(scale, shifts, groups, seed, constant), spaced(X.shape[1], _STUDIED_GENES)
         values = X[np.ix_(rows, columns)]
         logs = to_log2(values, scale)
         if scale == "counts" or _are_logs_of_reads(logs):
-            return replace(dimming, pseudocount=0.0 if scale == "counts" else 1.0)
+            pseudocount = 0.0 if scale == "counts" else 1.0
+            reads = np.nan_to_num(dimming._amounts(values) - pseudocount)
+            return replace(dimming, shifts=_to_equal_reads(reads, shifts, groups), pseudocount=pseudocount)
         dimming = replace(
             dimming, stuck=constant | _stuck(whole_samples, survey.limit, ceiling), highest=ceiling + shifts.min()
         )
@@ -74,10 +79,12 @@ class Dimming:
         shifts = self.shifts[samples, None]
         shares = np.exp2(shifts)
         if self.pseudocount is not None:
-            reads = thinned(self._amounts(values) - self.pseudocount, shares[:, 0], uniforms(samples, columns, 0))
+            reads = thinned(
+                self._amounts(values) - self.pseudocount, shares[:, 0], uniforms(samples, columns, self.seed)
+            )
             logs = to_log2(reads + self.pseudocount, "counts")
         elif self.background or self.noise:
-            noise = np.sqrt(self.noise * (1 - shares**2)) * ndtri(uniforms(samples, columns, 0))
+            noise = np.sqrt(self.noise * (1 - shares**2)) * ndtri(uniforms(samples, columns, self.seed))
             logs = to_log2(self._amounts(values) * shares + self.background * (1 - shares) + noise, "raw")
             if self.scale not in UNLOGGED:
                 logs = np.maximum(logs, to_log2(values, self.scale) + shifts - _MOST_LOST_TO_NOISE)
@@ -86,7 +93,7 @@ class Dimming:
             logs[(logs < self.lowest) & (shifts < 0)] = self.below_lowest
         if self.edges is not None and self.detected is not None:
             chance = self.detected[self.groups[samples, None], np.searchsorted(self.edges, logs)]
-            logs[uniforms(samples, columns, 1) > chance] = np.nan
+            logs[uniforms(samples, columns, self.seed + 1) > chance] = np.nan
         logs[:, self.stuck[columns]] = np.nan
         return np.minimum(logs, self.highest, out=logs)
 
@@ -173,6 +180,16 @@ def _matched(levels: Floats, groups: Ints) -> Floats:
     # One or two failed samples in a class of their own must not dim all the others.
     telling = [rows for rows in members if len(rows) >= 3]
     return np.min([levels, *(np.quantile(levels[rows], ranks, method="hazen") for rows in telling)], axis=0)
+
+
+def _to_equal_reads(reads: Floats, shifts: Floats, groups: Ints) -> Floats:
+    """The shifts corrected so that the groups' mean reads agree. Logs of few reads misjudge a shallow level."""
+    averaging = (groups == np.arange(groups.max() + 1)[:, None]) / np.bincount(groups)[:, None]
+    means = averaging @ (reads * np.exp2(shifts)[:, None])
+    means = means[:, np.argsort(-means.mean(axis=0), kind="stable")[: means.shape[1] // 2 + 1]]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        excess = trimmed_mean(np.log2(means / means[np.argmax(averaging @ shifts)]))
+    return np.minimum(shifts - np.nan_to_num(excess)[groups], 0)
 
 
 def _are_logs_of_reads(logs: Floats) -> bool:

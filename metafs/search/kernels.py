@@ -74,12 +74,12 @@ def bent(values: Floats, inputs: Floats, slopes: Floats, lowest: Floats) -> Floa
 
 
 @kernel
-def uniforms(rows: Ints, columns: Ints, stream: int) -> Floats:
-    """A number strictly between 0 and 1 for each cell, from its place alone, by the SplitMix64 mixer."""
+def uniforms(rows: Ints, columns: Ints, seed: int) -> Floats:
+    """A number strictly between 0 and 1 for each cell, from its place and the seed, by the SplitMix64 mixer."""
     draws = np.empty((len(rows), len(columns)))
     for row in range(len(rows)):
         for column in range(len(columns)):
-            bits = np.uint64((stream << 60) + (rows[row] << 30) + columns[column] + 1) * np.uint64(0x9E3779B97F4A7C15)
+            bits = np.uint64((rows[row] << 32) + columns[column] + 1) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(seed)
             bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
             bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
             draws[row, column] = (np.float64(bits >> np.uint64(12)) + 0.5) / 2**52
