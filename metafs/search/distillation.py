@@ -63,14 +63,18 @@ class Distillation:
         self._links: dict[int, Link] = {}
 
     def size(self, most: int) -> int:
-        """The fewest genes that come near the large model out of fold."""
+        """The fewest genes that come near the large model out of fold, or else the number that comes nearest."""
         if not self._tests_every_stratum:
             return most
         target, covariates = self.task.take(self._held_out).target, self.values.covariates[self._held_out]
-        size = max(len(self.values.required), 1 if self._platforms is None else 2)
-        while size < most and target.shortfall(self._scores(size), self._large_scores, covariates) > _NEAR:
-            size += 1 + size // 6
-        return min(size, most)
+        size = min(max(len(self.values.required), 1 if self._platforms is None else 2), most)
+        shortfalls: dict[int, float] = {}
+        while size not in shortfalls:
+            shortfalls[size] = target.shortfall(self._scores(size), self._large_scores, covariates)
+            if shortfalls[size] <= _NEAR:
+                return size
+            size = min(size + 1 + size // 6, most)
+        return min(shortfalls, key=shortfalls.__getitem__)
 
     def evaluate(self, masks: Bools) -> Outcome:
         explained = self._student.explained(masks)
