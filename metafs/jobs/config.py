@@ -135,7 +135,7 @@ def with_keys(composed: Config, chosen: Mapping[str, Any]) -> Config:
     for condition, settings in composed.get("when", {}).items():
         if condition in facts:
             config = _merged(config, settings)
-    if chosen.get("cohorts"):
+    if chosen.get("cohorts", config.get("cohorts")):
         config = _merged(config, {"dataset": None, "validation": {"name": "cohorts"}})
     for key, value in chosen.items():
         section, dot, name = key.partition(".")

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,14 @@ def test_a_plugin_that_is_not_installed_is_used_as_it_is():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_plugin_is_an_option(configs, kind):
-    assert [config[kind]["name"] for config in configs("-m", f"{kind}=glob(*)")] == list(registry().entries[kind])
+    absent = [library for library in ("nevergrad", "niapy", "pymoo") if not find_spec(library)]
+    usable = [name for name in registry().entries[kind] if name not in absent]
+    assert [config[kind]["name"] for config in configs("-m", f"{kind}=glob(*)")] == usable
+
+
+def test_a_glob_passes_over_a_library_that_is_not_installed(configs, monkeypatch):
+    monkeypatch.setattr("metafs_plugins.optimizers._library.find_spec", lambda name: None)
+    assert [config["optimizer"]["name"] for config in configs("-m", "optimizer=glob(p*)")] == ["pso"]
 
 
 @pytest.mark.parametrize(

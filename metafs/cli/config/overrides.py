@@ -126,7 +126,7 @@ def _by_grammar(key: str, text: str) -> list[Any]:
         raise MetafsError(f"{key}={text} is no list of values. Use a,b,c or range(start,stop,step).")
     if isinstance(value, Glob):
         names = [*CATALOGUE, *PLANTED] if key == "dataset" else list(registry().entries.get(key, ()))
-        values: list[Any] = value.filter(names)
+        values: list[Any] = [name for name in value.filter(names) if not _is_unusable_plugin(key, name)]
     else:
         values = [Override._convert_value(one) for one in islice(override.sweep_iterator(), MOST_JOBS + 1)]
     if not values:
@@ -134,3 +134,17 @@ def _by_grammar(key: str, text: str) -> list[Any]:
     if len(values) > MOST_JOBS:
         raise MetafsError(f"{key} has more than {MOST_JOBS:,} values, the limit of a sweep.")
     return values
+
+
+def _is_unusable_plugin(kind: str, name: str) -> bool:
+    """Whether it refuses its own defaults, as a wrapper does whose library is not installed."""
+    if kind not in KINDS:
+        return False
+    plugin = registry().entries[kind][name][0].plugin
+    if any(field.is_required() for field in plugin.fields().values()):
+        return False
+    try:
+        plugin.from_values({})
+    except MetafsError:
+        return True
+    return False
