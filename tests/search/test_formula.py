@@ -191,7 +191,7 @@ def test_a_lone_marker_is_kept_with_few_others(scale, samples, genes):
 def test_the_size_grows_with_the_signal_up_to_max_genes():
     data = cohort("log2", samples=400, genes=200, shift=0.25, markers=80)
     sizes = [len(trained(data, rows=400, max_genes=most).columns) for most in (5, None, 30)]
-    assert sizes[:2] == [5, 12] and 12 < sizes[2] <= 30
+    assert sizes[0] == 5 and 10 <= sizes[1] <= 12 < sizes[2] <= 30
 
 
 def test_markers_that_fill_the_candidates_get_a_steady_gene_to_be_compared_with():

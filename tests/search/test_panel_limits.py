@@ -38,7 +38,7 @@ def limited(required=(), banned=(), symbols=None, **config):
     task = Task.from_arrays(*planted())
     data = replace(task.data, scale="log2", symbols=symbols)
     task = replace(task, data=data, required=np.array(required, dtype=int), banned=np.array(banned, dtype=int))
-    return Training(Recipe.from_config({"budget": 150} | config), task)
+    return Training(Recipe.from_config({"budget": 300} | config), task)
 
 
 @pytest.mark.parametrize("classifier", ["formula", "knn"])
