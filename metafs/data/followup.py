@@ -1,7 +1,7 @@
 """Reads survival times and events from a cohort's columns. What could mean two things is asked for, never guessed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,13 +19,17 @@ _DURATION = re.compile(r"time|days|months|years|weeks|follow ?up|\bfu\b")
 _OF_SURVIVAL = re.compile(
     rf"surv|death|{_SETBACK}|follow|\bfu\b|futime|last|event|^(time|days|months|years)$|\b{_ENDPOINT}\b"
 )
+_BARE_TIME = re.compile(rf"(t )?{_ENDPOINT}|(\w+ )*(surv|survival)|t")  # a time if it holds many numbers
 _DEATH, _FOLLOW_UP = re.compile(r"death"), re.compile(r"follow|\bfu\b|last")
-_EVENT = re.compile(rf"event|vital|\b(dead|death|died|deceased|alive|censor\w*)\b|^(fustat|status|{_ENDPOINT})$")
+_EVENT = re.compile(
+    rf"event|vital|\b(dead|death|died|deceased|alive|cens(or\w*)?)\b|^(fustat|status|(e )?{_ENDPOINT})$"
+)
 _STATUS_OF_SURVIVAL = re.compile(rf"(surv\w*|\b{_ENDPOINT}) status")
 # Columns in which 1 or yes means that the event happened, and words that turn that around.
-_ONE_IS_EVENT = re.compile(rf"event|dead|death|died|deceased|{_SETBACK}|^(fustat|status)$|^{_ENDPOINT}\b")
-_REVERSING = re.compile(r"censor|alive|living|free|vital|\bno[nt]?\b")
+_ONE_IS_EVENT = re.compile(rf"event|dead|death|died|deceased|{_SETBACK}|^(fustat|status)$|^(e )?{_ENDPOINT}\b")
+_REVERSING = re.compile(r"cens|alive|living|free|vital|\bno[nt]?\b")
 _WORDS = dict.fromkeys(("dead", "deceased", "died", "death", "event", "relapse", "recurred/progressed"), True)
+_WORDS |= dict.fromkeys(("progression", "progressed", "recurred", "relapsed"), True)
 _WORDS |= dict.fromkeys(("alive", "living", "censored", "no event", "no death", "no relapse", "diseasefree"), False)
 _DAYS = {"day": 1.0, "week": 7.0, "month": 30.4375, "year": 365.25}
 _FLAGS = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
@@ -43,7 +47,7 @@ class FollowUp:
 
 def evident_columns(fields: Mapping[str, Sequence[str]]) -> tuple[list[str], list[str]]:
     """The columns that are evidently times of follow-up, and those that evidently say how it ended."""
-    words = {name: _words(name) for name in fields}
+    words = {name: _described(name, cells) for name, cells in fields.items()}
     times = [name for name in _time_columns(words) if len({_code(cell) for cell in fields[name]}) > 3]
     events = []
     for name in _event_columns(words):
@@ -68,7 +72,7 @@ def days_in_unit(time_name: str) -> float | None:
 
 def read_followup(table: pd.DataFrame, time: list[str], event: str | None, event_values: list[str]) -> FollowUp:
     table = table.rename(columns=str)
-    words = {name: _words(name) for name in table}
+    words = {name: _described(name, cells) for name, cells in table.items()}
     times = [_column(table, name) for name in time] or _of_endpoint(_time_columns(words), event or "")
     if not times:
         raise MetafsError("No column is evidently a survival time; name the columns with time= and event=.")
@@ -100,6 +104,15 @@ def _words(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", " ", name.casefold()).strip()
 
 
+def _described(name: str, cells: Iterable[object]) -> str:
+    """The words of a column's name, and those that its cells show to be missing from it."""
+    words, codes = _words(name), {_code(cell) for cell in set(cells)} - {""}
+    if _BARE_TIME.fullmatch(words) and len(codes) > 10 and all(re.fullmatch(r"-?[\d.,]+", code) for code in codes):
+        return f"{words} survival time"
+    says_dead_and_alive = {_WORDS.get(code) for code in codes} == {True, False} and codes & {"alive", "living"}
+    return f"{words} vital" if says_dead_and_alive and not _EVENT.search(words) else words
+
+
 def _time_columns(words: dict[str, str]) -> list[str]:
     return [name for name, text in words.items() if _DURATION.search(text) and _OF_SURVIVAL.search(text)]
 
@@ -107,8 +120,10 @@ def _time_columns(words: dict[str, str]) -> list[str]:
 def _event_columns(words: dict[str, str]) -> list[str]:
     timeless = {name: text for name, text in words.items() if not _DURATION.search(text)}
     found = [name for name, text in timeless.items() if _EVENT.search(text) or _STATUS_OF_SURVIVAL.search(text)]
-    setbacks = {word for name in _time_columns(words) for word in re.findall(_SETBACK, words[name])}
-    return found + [name for name, text in timeless.items() if name not in found and setbacks & _endpoints(text)]
+    # "relapse" is an event beside time_to_relapse or rfs_months, and otherwise a class.
+    timed = {endpoint for name in _time_columns(words) for endpoint in _endpoints(words[name])} - {"os"}
+    setbacks = [name for name, text in timeless.items() if name not in found and re.search(_SETBACK, text)]
+    return found + [name for name in setbacks if timed & _endpoints(words[name]) or (timed and not found)]
 
 
 def _endpoints(words: str) -> set[str]:

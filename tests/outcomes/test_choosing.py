@@ -21,6 +21,17 @@ def table(make_cohort):
         ("Overall Survival (Months)", "Overall Survival Status", ["0:LIVING", "1:DECEASED"]),
         ("days_to_last_followup", "vital_status", ["Alive", "Dead"]),
         ("time_to_relapse", "relapse", ["no", "yes"]),
+        ("t.dmfs", "e.dmfs", [0, 1]),
+        ("OS", "OS_status", [0, 1]),
+        ("survival", "status", [0, 1]),
+        ("overall_survival", "death", ["no", "yes"]),
+        ("follow_up_months", "outcome", ["alive", "dead"]),
+        ("futime", "fustat", [0, 1]),
+        ("time", "status", [0, 1]),
+        ("Surv_time", "Surv_status", ["Alive", "Dead"]),
+        ("PFS_MONTHS", "PFS_STATUS", ["0:CENSORED", "1:PROGRESSION"]),
+        ("DFS_MONTHS", "DFS_STATUS", ["0:DiseaseFree", "1:Recurred/Progressed"]),
+        ("rfs_time", "recurrence", [0, 1]),
         ("drfs_years", "drfs_event", [False, True]),
     ],
 )
@@ -30,6 +41,12 @@ def test_follow_up_alone_is_survival(table, time, event, words):
     assert data.target == "survival"
     assert data.outcome.tolist() == list(zip(table.os_event == 1, table.os_months, strict=True))
     assert len(data.genes) == 30
+
+
+@pytest.mark.parametrize("event", ["cens", "censored", "alive", "vital_status"])
+def test_a_flag_that_could_run_either_way_is_asked_about(table, event):
+    with pytest.raises(MetafsError, match="event_value="):
+        load(table.drop(columns="stage").rename(columns={"os_event": event}))
 
 
 def test_follow_up_beside_classes_is_asked_about(table):
