@@ -110,14 +110,24 @@ def floor_of(X: Floats, scale: str) -> float | None:
     if scale not in UNLOGGED:
         return None
     values = excerpt(X)
-    negative, positive = values[values < 0], values[values > 0]
-    if len(negative):
-        # Intensities below zero are pure background noise, so their size shows where signal begins.
-        return float(np.sqrt(np.mean(negative**2)))
+    background, positive = _background(values), values[values > 0]
     if not len(positive):
         return 1.0
-    has_zeros = scale == "raw" and (values == 0).any()
+    if len(background):
+        # Intensities below zero are pure background noise, so their size shows where signal begins.
+        return float(min(np.sqrt(np.mean(background**2)), np.quantile(positive, 0.9)))
+    has_zeros = scale == "raw" and (values <= 0).any()
     return float(np.quantile(positive, 0.02) if has_zeros else positive.min())
+
+
+def _background(values: Floats) -> Floats:
+    """The negative values, without codes such as -9999. A mere few are no background either."""
+    negative = values[values < 0]
+    if len(negative) and np.count_nonzero(negative == negative.min()) > 3:
+        negative = negative[negative > negative.min()]
+    if len(negative) < max(0.002 * values.size, 5):
+        return negative[:0]
+    return negative[negative > 1000 * np.median(negative)]
 
 
 def log_values(X: Floats, scale: str, floor: float | None = None) -> Floats:

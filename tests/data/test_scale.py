@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from metafs.data.scale import log_values, read_scale, to_log2
+from metafs.data.scale import floor_of, log_values, read_scale, to_log2
 from metafs.errors import MetafsError
 
 
@@ -113,3 +113,12 @@ def test_a_scale_that_cannot_be_meant_is_refused():
         found_in(made("counts"), asked="count")
     with pytest.raises(MetafsError, match="negative"):
         found_in(made("log ratios"), asked="counts")
+
+
+@pytest.mark.parametrize("kind", ["intensities with negatives", "floored intensities"])
+@pytest.mark.parametrize(("cells", "code"), [(np.s_[3], -9999), (np.s_[3, :5], -9999), (np.s_[3, 3], -1e6)])
+def test_codes_for_failed_measurements_do_not_lift_the_floor(kind, cells, code):
+    X = made(kind)
+    floor = floor_of(X, "raw")
+    X[cells] = code
+    assert floor_of(X, "raw") == pytest.approx(floor, rel=0.05)
