@@ -94,3 +94,14 @@ def test_a_run_leaves_each_cohort_out(folder):
     assert list(result.heldout.cohorts) == result.panel.cohorts == ["counts", "logs", "probes"]
     assert result.heldout.auc.value > 0.95
     assert list(metafs.run(cohorts={"a": cohort(1), "b": cohort(2)}, **QUICK).heldout.cohorts) == ["a", "b"]
+
+
+def test_cohorts_that_differ_in_their_offsets_and_class_mix_earn_nothing():
+    def without_signal(seed, cases):
+        return cohort(seed, ("a", "b")).assign(label=["case"] * cases + ["control"] * (24 - cases))
+
+    runs = [
+        metafs.run(cohorts=[without_signal(3 * seed + n, cases) for n, cases in enumerate((5, 12, 19))], **QUICK)
+        for seed in range(6)
+    ]
+    assert np.mean([run.heldout.balanced_accuracy.value for run in runs]) == pytest.approx(0.5, abs=0.07)

@@ -74,7 +74,10 @@ def test_cycles_need_their_key_and_then_give_the_same_calls(result, new, tmp_pat
     cycles.iloc[0, 0] = "Undetermined"
     cycles.to_csv(tmp_path / "plate.csv")
     main([str(tmp_path), str(tmp_path / "plate.csv")])
-    assert pd.read_csv(tmp_path / "predictions-plate.csv")["predicted"][1:].tolist() == new["label"][1:].tolist()
+    table = pd.read_csv(tmp_path / "predictions-plate.csv")
+    assert table["predicted"][1:].tolist() == new["label"][1:].tolist()
+    assert table["note"][0] == "a gene was not detected, and took the floor"
+    assert panel.predict(cycles.iloc[[0]])["predicted"][0] == table["predicted"][0]
 
 
 def test_a_panel_from_cycles_reads_cycles_and_refuses_logs_without_their_key(simulate, new):
@@ -135,9 +138,14 @@ def test_a_new_platform_gets_classes_unless_the_cutoff_cannot_hold(result, new):
     assert found["predicted"].equals(found["label"])
 
 
-def test_z_scores_and_a_stray_sample_get_no_class(result, new):
+def test_z_scores_fractions_and_a_stray_sample_get_no_class(result, new):
     with pytest.warns(UserWarning, match="z-scores"):
         assert result.panel.predict(on(new, lambda X: (X - X.mean()) / X.std()))["predicted"].isna().all()
+    with pytest.warns(UserWarning, match="fractions"):
+        assert result.panel.predict(on(new, lambda X: 1 / (1 + np.exp(8 - X))))["predicted"].isna().all()
+    for nothing in (0, np.nan):
+        with pytest.warns(UserWarning, match="N0: no answer"):
+            assert result.panel.predict(new[result.genes].iloc[[0]] * nothing)["predicted"].isna().all()
     values = new[result.genes].copy()
     values.iloc[3] = 2 ** values.iloc[3]
     with pytest.warns(UserWarning, match="N3: no answer"):

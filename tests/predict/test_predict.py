@@ -60,6 +60,7 @@ def test_counts_need_five_more_genes_at_most_and_ignore_depth(simulate, train, p
     assert len(panel.needs) <= len(panel.genes) + 5
     _, summary = predict(counts(1, 10)[[*panel.needs, "label"]])
     assert (summary["scale"], summary["figures"]["accuracy"]["value"]) == ("same", 1)
+    assert predict(counts(1, 1)[panel.needs].iloc[[0]] * 0)[0][0]["predicted"] == ""
     with pytest.raises(MetafsError, match=f"reference genes.* lacks 1 of them: {panel.needs[-1]}"):
         predict(counts(1, 1).drop(columns=panel.needs[-1]))
 

@@ -13,9 +13,12 @@ from metafs.results.panel import Panel
 from metafs.results.predict.figures import Figures
 from metafs.results.predict.keys import PredictKeys
 from metafs.results.predict.prediction import WITHHELD, Prediction
+from metafs.search.formula import Formula
+from metafs.search.model import Refitted
 from metafs.task.class_link import ClassLink
 from metafs.task.class_measures import predictive_values
 from metafs.task.intervals import Estimate
+from metafs.task.link import ValueLink
 from metafs.task.measure import Measure, notation
 from metafs.wording import aligned, count
 
@@ -51,7 +54,9 @@ class Applied:
         answers = self.prediction.answers
         if self.prediction.footing == "different":
             return {"score": answers.scores[:, 0]}
-        columns = self.panel.model.link.columns(answers, self.keys.at, self.keys.baseline)
+        model = self.panel.model
+        assert isinstance(model, Formula | Refitted) and isinstance(model.link, ValueLink)
+        columns = model.link.columns(answers, self.keys.at, self.keys.baseline)
         return {name: pd.Series(values).mask(np.isnan(answers.scores[:, 0])) for name, values in columns.items()}
 
     def _known_columns(self) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from metafs.results.panel import Panel
 from metafs.results.predict.matching import Matched
 from metafs.results.predict.profile import LOW_PEAK, Profile, known_mean, peaks_of
 
-# In training standard deviations. benchmarks/panel_use.py counts the alarms that these raise.
+# In training standard deviations. benchmarks/panel_use.py counts how often calls are withheld.
 _COHORT_SHIFT, _SAMPLE_SCATTER = 0.8, 2.9
 _DOUBTFUL = 2 / 3  # of the limit
-# In distances between the classes. benchmarks/platforms.py counts the cohorts that these withhold.
+# In distances between the classes.
 _FAR_BEYOND, _LARGE_OFFSETS = 1.0, 1.0
 _ONE_SIDED = 0.9
 _STRAY = 4.0  # times the cohort's usual distance from its middle
@@ -53,8 +53,10 @@ def check_scale(panel: Panel, matched: Matched, levels: Floats, witnesses: Float
     return Check(cause, doubt, foreign, each > _DOUBTFUL * _limit(panel, 1))
 
 
-def check_cutoff(panel: Panel, matched: Matched, levels: Floats) -> Check:
+def check_cutoff(panel: Panel, matched: Matched, levels: Floats, undetected: Bools) -> Check:
     """For a panel that ignores any common factor. What is left to go wrong is each gene's own offset."""
+    # The floor that an undetected gene takes is no measurement, and so no evidence.
+    sides, levels = _sides(panel, levels), np.where(undetected, np.nan, levels)
     foreign = _strays(panel, levels)
     middle, count = known_mean(levels[~foreign]), int(np.sum(~foreign))
     is_at_home = panel.training.distance(middle) <= _limit(panel, count)
@@ -70,7 +72,7 @@ def check_cutoff(panel: Panel, matched: Matched, levels: Floats) -> Check:
         evidence = f"it lies beyond the training classes by {beyond:.1f} times the distance between them"
     elif offsets > _LARGE_OFFSETS:
         evidence = f"each gene's own offset is about {offsets:.1f} times the distance between the classes"
-    one_sided = np.bincount(_sides(panel, levels[~foreign])).max() >= _ONE_SIDED * count
+    one_sided = np.bincount(sides[~foreign]).max() >= _ONE_SIDED * count
     if are_z_scores:
         cause = "it holds z-scores, which have lost each gene's level"
     elif evidence and one_sided:

@@ -9,7 +9,7 @@ import numpy as np
 from metafs.api import Bools, Floats
 from metafs.data import Dataset
 from metafs.data.messages import listing
-from metafs.data.scale import SCALES
+from metafs.data.scale import SCALES, to_log2
 from metafs.errors import MetafsError
 from metafs.results.panel import Panel
 from metafs.results.panel_file import drift
@@ -17,7 +17,7 @@ from metafs.results.predict.align import aligned, own_levels
 from metafs.results.predict.checks import Check, check_cutoff, check_scale
 from metafs.results.predict.matching import Matched, match
 from metafs.results.predict.profile import witness_levels, z_scores
-from metafs.results.predict.reading import check_direction, likeliest_scale
+from metafs.results.predict.reading import check_direction, holds_fractions_or_codes, likeliest_scale
 from metafs.search.model import Refitted
 from metafs.task.covariates import Coding
 from metafs.task.predictions import Answers
@@ -65,17 +65,20 @@ def predict_cohort(panel: Panel, cohort: Dataset, named_scale: bool, references:
 
     gaps = np.isnan(levels).sum(axis=1)
     sparse, foreign = gaps > len(panel.genes) / 2, check.foreign & ~training
+    if model.portable:  # a sample in which nothing was detected has no level
+        sparse |= ~np.isfinite(to_log2(matched.needed, scale)).any(axis=1)
     doubts = {
         "no answer: far outside the training samples, as if on a different scale": foreign,
         "no answer: most of the panel's genes have no value": sparse,
         "unusual values: check the scale and quality": check.unusual & ~(training | foreign | sparse),
         "missing values were replaced by the training mean": (gaps > 0) & ~sparse,
-        "missing covariates were replaced by the training mean": nobody
-        if covariates is None
-        else np.isnan(covariates).any(axis=1),
     }
+    if covariates is not None:
+        doubts["missing covariates were replaced by the training mean"] = np.isnan(covariates).any(axis=1)
     reference = np.isin(np.arange(count), list(references))
     remarks = {"reference sample": reference, "training sample": training} | doubts
+    if scale == "ct":
+        remarks["a gene was not detected, and took the floor"] = _undetected(matched, scale).any(axis=1) & ~sparse
     remarks["ranked only: different scale"] = np.full(count, footing == "different")
     warnings = _cohort_warnings(panel, cohort, check, references, all_known=bool(training.all()))
     warnings += [f"{listing(cohort.samples[hit].tolist(), 5)}: {note}." for note, hit in doubts.items() if hit.any()]
@@ -106,12 +109,18 @@ def _read(panel: Panel, cohort: Dataset, named_scale: bool) -> tuple[Matched, st
 def _check(panel: Panel, matched: Matched, levels: Floats, scale: str) -> Check:
     model = panel.model
     if model.portable and SCALES[scale].portable:
-        return check_cutoff(panel, matched, levels)
+        return check_cutoff(panel, matched, levels, _undetected(matched, scale))
     check = check_scale(panel, matched, levels, _witnesses(panel, matched))
-    if model.portable or (scale == "ct") != (panel.scale == "ct"):
+    # Format 1 calls every scale "logged" that needs no logarithm.
+    is_other_kind = holds_fractions_or_codes(matched) and panel.scale not in (scale, "logged")
+    if model.portable or is_other_kind or (scale == "ct") != (panel.scale == "ct"):
         trained_on = SCALES[panel.scale].description
         return replace(check, cause=f"it holds {SCALES[scale].description}, and the panel was trained on {trained_on}")
     return check
+
+
+def _undetected(matched: Matched, scale: str) -> Bools:
+    return np.isneginf(to_log2(matched.own, scale))
 
 
 def _witnesses(panel: Panel, matched: Matched) -> Floats | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafs.api import Floats
-from metafs.data.scale import LAST_CYCLE, SCALES, UNLOGGED, to_log2
+from metafs.data.scale import LAST_CYCLE, SCALES, UNLOGGED, excerpt, to_log2
 from metafs.errors import MetafsError
 from metafs.results.panel import Panel
 from metafs.results.predict.matching import Matched
@@ -18,8 +18,12 @@ _OTHER_LEVEL = 6.0  # in log2
 
 def likeliest_scale(panel: Panel, matched: Matched) -> str:
     """The scale that the file suggests, unless the values fit the panel clearly better as logged, or as unlogged."""
+    if holds_fractions_or_codes(matched):
+        return matched.cohort.scale
     suggested, values = _suggested_scale(panel, matched), matched.own
     known = values[~np.isnan(values)]
+    if not known.any():  # nothing was detected
+        return "counts"
     are_counts = suggested in UNLOGGED and np.all(known == np.rint(known))
     if not (known > 0).any() or (known < 0).any() or are_counts:
         return suggested
@@ -34,6 +38,14 @@ def likeliest_scale(panel: Panel, matched: Matched) -> str:
     }
     misfits[suggested] /= _confidence(panel, matched, suggested)
     return min(misfits, key=misfits.__getitem__)
+
+
+def holds_fractions_or_codes(matched: Matched) -> bool:
+    """Intensities in a large unit can all lie below 1 too, but they have a long tail."""
+    if matched.cohort.scale not in ("fractions", "discrete") or not _shows_its_scale(matched):
+        return False
+    values = excerpt(matched.cohort.X)
+    return matched.cohort.scale == "discrete" or bool(np.nanmean(values) < 1.5 * np.nanmedian(values))
 
 
 def _suggested_scale(panel: Panel, matched: Matched) -> str:
