@@ -48,4 +48,5 @@ def _by_size(task: Task, sizes: tuple[int, ...], measure: str) -> BySize:
 def _without_portability(task: Task) -> Task:
     """The log values at a common level over all genes, on a scale that gets free weights and a curve for each gene."""
     prepared = Preprocess().prepare(task.data.X, task.data.scale, references=None)
-    return Task.of(replace(task.data, X=prepared.levels(np.arange(len(task.genes))), scale="fractions"))
+    levels = prepared.values(np.arange(len(task.genes))) * prepared.steps.spread + prepared.steps.center
+    return Task.of(replace(task.data, X=levels, scale="fractions"))

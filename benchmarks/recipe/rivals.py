@@ -19,7 +19,7 @@ from metafs.task.task import Task
 from metafs.validation.resampling import OuterSplit, Resampling
 
 SIZES = (3, 4, 6, 8, 12, 24)
-RESAMPLING = Resampling(folds=5, repeats=2)
+RESAMPLING = Resampling(folds=5, repeats=2, by_size=False)
 LASSO, LASSO_ON_NORMAL_SCORES = "lasso, standardised", "lasso, normal scores"
 RANKINGS = {"mRMR": "mrmr", "forward selection": "forward", "top k": "contrast"}
 ON_OUR_VALUES = ("lasso", "abess", *RANKINGS)
