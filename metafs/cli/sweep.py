@@ -1,7 +1,7 @@
 """A sweep, as the terminal shows it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,8 @@ from joblib import effective_n_jobs
 
 from metafs.cli.config.composer import Composer
 from metafs.cli.config.overrides import quoted_for_hydra
-from metafs.cli.terminal import heading, progress_bar, say, short, show, table, warn
+from metafs.cli.rankings import show_rankings
+from metafs.cli.terminal import heading, progress_bar, say, short, show, warn
 from metafs.cli.track import finish_tracking
 from metafs.errors import MetafsError
 from metafs.files import write_whole
@@ -22,8 +23,6 @@ from metafs.jobs.sweep.pool import Ended, Pool
 from metafs.jobs.tracking.tracker import Tracker
 from metafs.registry import registry
 from metafs.results.folder import EARLIER
-from metafs.results.ranking import name_runs, ranked_sets, ranking_table
-from metafs.results.result import read_result
 from metafs.results.saving import check_writable
 from metafs.wording import count
 
@@ -34,7 +33,15 @@ if TYPE_CHECKING:
 FAILURES = "failures.txt"
 
 
-def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: bool, tracker: Tracker) -> int:
+def sweep(
+    choices: list[Config],
+    composer: Composer,
+    folder_key: str,
+    launched: bool,
+    tracker: Tracker,
+    conclude: Callable[[list[Job]], None] = show_rankings,
+) -> int:
+    """`conclude` is given the finished jobs, to say what they found."""
     plan = Plan()
     plan.compose(choices, composer.config)
     if not plan.configs:
@@ -54,7 +61,7 @@ def sweep(choices: list[Config], composer: Composer, folder_key: str, launched: 
         try:
             if plan.pending:
                 _follow(runner.run(plan.pending, cache(warn)), plan, tracker)
-            _show_ranking(plan.finished)
+            conclude(plan.finished)
         except KeyboardInterrupt:
             warn(resume)
             raise
@@ -126,14 +133,6 @@ def _follow(endings: Iterator[Ended], plan: Plan, tracker: Tracker) -> None:
                 plan.failures.append((job.name, failure))
                 display.update(task, description=f"Jobs ({len(plan.failures):,} failed)")
             display.advance(task)
-
-
-def _show_ranking(jobs: list[Job]) -> None:
-    for ranked in ranked_sets(name_runs(read_result(Path(job.folder)) for job in jobs)):
-        heading(f"{ranked.dataset}, ranked by {ranked.score_name}")
-        say(f"  {ranked.conditions}", "dim")
-        header, rows = ranking_table(ranked)
-        table(rows, header, right=(0, *range(2, len(header))))
 
 
 def _show_failures(failures: list[tuple[str, str]], total: int, log: Path) -> None:

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from metafs.errors import MetafsError
 from metafs.explain.remarks import says_skipped
-from metafs.report.blocks import Figure, Section, Text
+from metafs.report.blocks import Figure, Page, Section, Text
 from metafs.report.page import write_page
 from metafs.report.stored import load_sections, save_sections
 from metafs.results.saving import EARLIER, check_writable
@@ -76,7 +76,7 @@ def write_own_page(page: Path, subtitle: str, sections: Sequence[Section]) -> Pa
                     path.rename(kept / path.name)
         except OSError as error:
             raise MetafsError(f"Cannot move the earlier {page} to {kept}: {error.strerror}.") from None
-    write_page(page, _PAGE_TITLE, subtitle, sections)
+    write_page(page, Page(_PAGE_TITLE, subtitle, sections))
     return kept
 
 

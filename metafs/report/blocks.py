@@ -133,6 +133,7 @@ class Page:
     subtitle: str
     sections: Sequence[Section]
     linked: Mapping[str, "Page"] = field(default_factory=dict)  # by file name
+    files: Mapping[str, str] = field(default_factory=dict)  # exports that are too large to be part of the page
 
 
 def _exported(cell: Any) -> Any:

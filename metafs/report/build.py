@@ -42,7 +42,7 @@ def write_report(folder: Path, control: str | None = None, warn: Callable[[str],
         names = listed([path.relative_to(folder).as_posix() for path in damaged])
         cautions.append(Text(f"Left out, as {RESULT} cannot be read: {names}.", "caution"))
     page.sections[0].blocks = [*cautions, *page.sections[0].blocks]
-    write_page(folder / REPORT, page.title, page.subtitle, page.sections, page.linked)
+    write_page(folder / REPORT, page)
     return folder / REPORT
 
 

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from metafs.report.plots.axes import Shown
 from metafs.report.style import COLOURS
-from metafs.results.ranking import Entry, differing, grouped, method_settings
+from metafs.results.methods import differing, grouped, objective
+from metafs.results.ranking import Entry
 
 MOST = 8
 
 
 def parameter_series(entries: Sequence[Entry]) -> list[tuple[str, list[tuple[float, Entry]]]]:
     """Each key and its (value, entry) pairs, where three or more methods differ in that number alone. Longest first."""
-    settings = {entry: method_settings(entry.first) for entry in entries}
+    settings = {entry: entry.settings for entry in entries}
     series = []
     for key in differing(list(settings.values())):
         numeric = [entry for entry in entries if type(settings[entry].get(key)) in (int, float)]
@@ -24,12 +25,7 @@ def parameter_series(entries: Sequence[Entry]) -> list[tuple[str, list[tuple[flo
 
 def same_objective(entries: Sequence[Entry]) -> list[list[Entry]]:
     """Groups that differ in the optimizer alone, so that their fitness values compare. Largest first."""
-
-    def objective(entry: Entry) -> str:
-        settings = method_settings(entry.first)
-        return repr(sorted(item for item in settings.items() if not item[0].startswith("optimizer")))
-
-    return sorted(grouped(entries, objective).values(), key=len, reverse=True)
+    return sorted(grouped(entries, lambda entry: objective(entry.settings)).values(), key=len, reverse=True)
 
 
 def featured(entries: Sequence[Entry], numbers: Mapping[str, int]) -> Shown:

@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import jinja2
 
 from metafs.errors import MetafsError
 from metafs.files import write_whole
-from metafs.report.blocks import Figure, Page, Section, Table
+from metafs.report.blocks import Figure, Page, Table
 from metafs.report.fitting import parts
 from metafs.report.latex import latex_text
 
@@ -19,18 +18,17 @@ _PRINTED_ROOM = 56  # em across A4
 _WRITTEN = ".written"
 
 
-def write_page(
-    path: Path, title: str, subtitle: str, sections: Sequence[Section], linked: Mapping[str, Page] | None = None
-) -> None:
+def write_page(path: Path, page: Page) -> None:
     """For `report.html`, the exports and the linked pages go to `report_files/`. The page shows without them."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("metafs.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     folder, exports = path.with_name(f"{path.stem}_files"), _Exports()
     render = partial(templates.get_template("page.html").render, printed=partial(parts, room=_PRINTED_ROOM))
-    html = render(page=Page(title, subtitle, sections), export=exports.add, folder=folder.name)
-    for name, page in (linked or {}).items():
-        exports.files[name] = render(page=page, export=_Exports().add)
+    html = render(page=page, export=exports.add, folder=folder.name)
+    exports.files |= page.files
+    for name, linked in page.linked.items():
+        exports.files[name] = render(page=linked, export=_Exports().add)
     try:
         exports.write(folder)
         write_whole(path, html)

@@ -1,30 +1,26 @@
-"""Which runs may be compared, what to call their methods, and how they rank. Cheap to import."""
+"""Which runs may be compared, and how they rank. Cheap to import."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
-from typing import Any, TypeVar
 
-from metafs.registry import KINDS
 from metafs.results.heldout import HeldOut
+from metafs.results.methods import (
+    MethodSettings,
+    grouped,
+    is_exact,
+    method_labels,
+    objective,
+    searches,
+    without_sizes_of_datasets,
+)
 from metafs.results.result import FoldRecord, Result, SearchRecord
 from metafs.results.summary import validation_words
-from metafs.search.recipe import Settings
 from metafs.task.measure import notation
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-VERSION = "plugin version"
-
-# These say how often a method is tried, not what it is.
-_REPLICATION = ("seed", "runs", "permutations")
 _SEARCH_MEASURES = {"classes": "accuracy", "survival": "c_index", "continuous": "c_index"}
 _ALSO_TABULATED = ("accuracy", "r_squared")  # beside the measures that methods are tested by
-_NONE_MEANS = {"optimizer": "no search", "prefilter": "no prefilter"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +30,7 @@ class Run:
     result: Result
     dataset: str
     method: str
+    settings: MethodSettings  # that define the method
 
     @property
     def seed(self) -> int:
@@ -41,8 +38,8 @@ class Run:
 
     @property
     def budget(self) -> int | None:
-        """None for a method that does not search."""
-        return self.result.config["budget"] if _searches(self.result) else None
+        """None for a method that does not search, and for one that tries every subset."""
+        return self.result.config["budget"] if searches(self.result) and not is_exact(self.result) else None
 
     @property
     def scheme(self) -> str:
@@ -65,6 +62,11 @@ class Entry:
 
     method: str
     runs: list[Run]
+    by_fitness: bool = False  # nothing was held out, and all its rivals had the same function to maximise
+
+    @property
+    def settings(self) -> MethodSettings:
+        return self.runs[0].settings
 
     @property
     def first(self) -> Result:
@@ -95,7 +97,9 @@ class Entry:
 
     @property
     def ranked_by(self) -> str:
-        return self.heldouts[0].ranked_by if self.validated else self.searched_by
+        if self.validated:
+            return self.heldouts[0].ranked_by
+        return "fitness" if self.by_fitness else self.searched_by
 
     @property
     def compared_by(self) -> list[str]:
@@ -121,14 +125,24 @@ class Entry:
     def search_score(self) -> float:
         return fmean(run.result.search.accuracy for run in self.runs)
 
+    @cached_property
+    def fitness(self) -> float:
+        """The mean over the searches on all samples."""
+        return fmean(search.fitness for search in self.searches)
+
     @property
     def seconds(self) -> float:
         return fmean(run.result.seconds for run in self.runs)
 
     @cached_property
-    def score(self) -> float:
+    def headline(self) -> float:
         """The held-out headline, or the search's own score where nothing was held out."""
         return fmean(self.by_seed(self.ranked_by)) if self.validated else self.search_score
+
+    @property
+    def score(self) -> float:
+        """The figure that `ranked_by` names."""
+        return self.fitness if self.by_fitness else self.headline
 
     @cached_property
     def size(self) -> float:
@@ -155,6 +169,12 @@ class RankedSet:
         return self.best.validated
 
     @property
+    def cohort(self) -> str:
+        """Equal for datasets of the same patients."""
+        datasets = [run.result.dataset for entry in self.entries for run in entry.runs]
+        return next((data.cohort for data in datasets if data.cohort), datasets[0].checksum)
+
+    @property
     def score_name(self) -> str:
         title = notation(self.best.ranked_by).title
         return f"held-out {title}" if self.validated else f"search {title} (optimistic)"
@@ -168,7 +188,10 @@ class RankedSet:
             seeds = f"seeds {', '.join(map(str, self.seeds))}"
         else:
             seeds = f"seeds {self.seeds[0]} to {self.seeds[-1]} ({len(self.seeds):,})"
-        budget = "no search" if self.budget is None else f"budget {self.budget:,}"
+        if self.budget is not None:
+            budget = f"budget {self.budget:,}"
+        else:
+            budget = "every subset" if any(is_exact(entry.first) for entry in self.entries) else "no search"
         return f"{self.scheme}; {seeds}; {budget}"
 
 
@@ -182,19 +205,19 @@ def ranking_table(ranked: RankedSet) -> tuple[list[str], list[list[str]]]:
     for place, entry in enumerate(ranked.entries, 1):
         heldout = [written(name, entry.by_seed(name)) for name in names]
         searched = written(entry.searched_by, [entry.search_score])
-        rows.append([str(place), entry.method, *heldout, searched, f"{entry.size:.1f}", f"{entry.seconds:.1f}"])
-    return ["#", "method", *(notation(name).title for name in names), "search (optimistic)", "genes", "seconds"], rows
+        rest = searched, f"{entry.fitness:.4f}", f"{entry.size:.1f}", f"{entry.seconds:.1f}"
+        rows.append([str(place), entry.method, *heldout, *rest])
+    titles = [notation(name).title for name in names]
+    return ["#", "method", *titles, "search (optimistic)", "fitness", "genes", "seconds"], rows
 
 
 def name_runs(results: Iterable[Result]) -> list[Run]:
     """A `Run` for each result, in order."""
     results = list(results)
-    settings = [method_settings(result) for result in results]
-    keys = [json.dumps(values, sort_keys=True) for values in settings]
-    methods = _method_labels(dict(zip(keys, settings, strict=True)))
-    datasets = _dataset_labels(results)
+    settings, datasets = without_sizes_of_datasets(results), _dataset_labels(results)
     return [
-        Run(result, datasets[result.dataset.checksum], methods[key]) for result, key in zip(results, keys, strict=True)
+        Run(result, datasets[result.dataset.checksum], method, own)
+        for result, method, own in zip(results, method_labels(settings), settings, strict=True)
     ]
 
 
@@ -211,7 +234,7 @@ def distinct(runs: Iterable[Run]) -> list[Run]:
 def ranked_sets(runs: Iterable[Run]) -> list[RankedSet]:
     """Every distinct run, in at least one set.
 
-    A method that does not search stands beside each budget. One that lacks a seed gets a set of the seeds it has,
+    A method without a budget stands beside each budget. One that lacks a seed gets a set of the seeds it has,
     where the others join it on those seeds alone.
     """
     sets = []
@@ -237,68 +260,23 @@ def _ranked_on(splits: frozenset[tuple[int, str]], methods: Iterable[Entry]) -> 
         runs = [run for run in method.runs if run.splits in splits]
         if len(runs) == len(splits):
             entries.append(Entry(method.method, sorted(runs, key=lambda run: run.splits)))
+    if not entries[0].validated and len(entries) > 1 and len({objective(entry.settings) for entry in entries}) == 1:
+        entries = [replace(entry, by_fitness=True) for entry in entries]
     return sorted(entries, key=lambda entry: (-round(entry.score, 12), entry.size, entry.method))
 
 
-def method_settings(result: Result) -> dict[str, Any]:
-    """The keys that define a result's method, as typed on the command line, and its plugins' versions."""
-    config = result.config
-    flat: dict[str, Any] = {}
-    for group in (*KINDS, "preprocess"):
-        flat |= {group if key == "name" else f"{group}.{key}": value for key, value in config[group].items()}
-    # An edited plugin is another method, whatever its name.
-    flat |= {f"{kind}.{VERSION}": code for kind, code in result.versions.items() if kind in KINDS}
-    ignored = _REPLICATION if _searches(result) else (*_REPLICATION, "budget")
-    return flat | {key: config[key] for key in Settings.fields() if key in config and key not in ignored}
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-def differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The keys that take more than one value among the settings that have them."""
-    keys = dict.fromkeys(key for values in settings for key in values)
-    return [key for key in keys if len({repr(values[key]) for values in settings if key in values}) > 1]
-
-
-def _searches(result: Result) -> bool:
-    stopped_after_one_subset = result.search.evaluations == 1 and result.config["budget"] > 1
-    return result.config["optimizer"]["name"] != "none" and not stopped_after_one_subset
-
-
-def _method_labels(methods: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
-    """The plugins that differ, then the parameters that tell apart methods with the same plugins."""
-    varied = differing(list(methods.values()))
-    kinds = [kind for kind in KINDS if kind == "optimizer" or kind in varied]
-    if len(methods) == 1:
-        kinds.append("classifier")
-
-    def plugins(key: str) -> str:
-        names = ((kind, methods[key][kind]) for kind in kinds)
-        return " + ".join(_NONE_MEANS.get(kind, name) if name == "none" else name for kind, name in names)
-
+def _dataset_labels(results: Sequence[Result]) -> dict[str, str]:
+    """By checksum. Datasets of one name are told apart by what they predict, or else by the checksum itself."""
+    datasets = {result.dataset.checksum: result for result in reversed(results)}
     labels = {}
-    for stem, keys in grouped(methods, plugins).items():
-        shown = differing([methods[key] for key in keys])
-        endings = [name.rpartition(".")[2] for name in shown]
-        short = {name: end if endings.count(end) == 1 else name for name, end in zip(shown, endings, strict=True)}
-        for key in keys:
-            values = ", ".join(f"{short[n]}={methods[key][n]}" for n in shown if methods[key].get(n) is not None)
-            labels[key] = f"{stem} ({values})" if values else stem
-    # Settings may differ only in which keys they have.
-    for label, keys in grouped(list(labels), labels.__getitem__).items():
-        labels |= {key: f"{label} #{number}" for number, key in enumerate(keys[1:], 2)}
+    for name, alike in grouped(datasets.values(), lambda result: result.dataset.name).items():
+        roles = [_roles(result) for result in alike]
+        for result, role in zip(alike, roles, strict=True):
+            detail = role if role and roles.count(role) == 1 else result.dataset.checksum[:6]
+            labels[result.dataset.checksum] = name if len(alike) == 1 else f"{name} [{detail}]"
     return labels
 
 
-def _dataset_labels(results: Sequence[Result]) -> dict[str, str]:
-    names = {result.dataset.checksum: result.dataset.name for result in reversed(results)}
-    return {
-        checksum: name if len(checksums) == 1 else f"{name} [{checksum[:6]}]"
-        for name, checksums in grouped(names, names.__getitem__).items()
-        for checksum in checksums
-    }
+def _roles(result: Result) -> str:
+    outcome = result.dataset.outcome_name or result.config.get("label")
+    return " + ".join(filter(None, [outcome, *result.dataset.covariates]))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
+from scipy.special import stdtrit
 
-from metafs.api import Floats
+from metafs.api import Bools, Floats
 from metafs.task.intervals import Estimate, corrected_t
 
 ALPHA = 0.05
@@ -28,14 +29,14 @@ class Contrast:
 
     gain: float
     p: float
-    holm: float
+    adjusted: float  # p, corrected for the number of methods
     differs: bool
     interval: Estimate | None = None
 
 
 def friedman(scores: Floats, shuffles: int = _SHUFFLES) -> Friedman:
     """`scores` is (datasets, methods). The chi-square table errs both ways on few datasets, so ranks are shuffled."""
-    ranks = stats.rankdata(-scores.round(_DIGITS), axis=1)
+    ranks = ranks_by_row(scores)
     centred = ranks - ranks.mean()
     if not centred.any():
         return Friedman(ranks.mean(axis=0), 0.0, 1.0)
@@ -87,6 +88,57 @@ def within_dataset(by_fold: Floats, folds: int) -> list[Contrast]:
         Contrast(gain.value, p, adjusted, adjusted < ALPHA, gain)
         for (gain, p), adjusted in zip(tests, holm([p for _, p in tests]), strict=True)
     ]
+
+
+def mean_interval(values: Floats) -> Estimate:
+    """Student's 95% interval for the mean of independent values. One value has no width."""
+    mean = float(values.mean())
+    if len(values) < 2:
+        return Estimate(mean, mean, mean)
+    half = float(stdtrit(len(values) - 1, 1 - ALPHA / 2) * values.std(ddof=1)) / math.sqrt(len(values))
+    return Estimate(mean, mean - half, mean + half)
+
+
+def sign_flips(gains: Floats, shuffles: int = _SHUFFLES) -> list[Contrast]:
+    """Whether each column of (independent units, methods) has a mean of zero, by Westfall and Young's step-down test.
+
+    All columns share a control, and flipping a unit's signs in all at once takes that into account. Holm's correction
+    does not, so with a hundred methods on twelve datasets it could never reject.
+    """
+    gains = gains.round(_DIGITS)
+    scaled = gains / np.maximum(np.linalg.norm(gains, axis=0), 1e-300)  # its sums rise with Student's t
+    observed = np.abs(scaled.sum(axis=0)) - 1e-9
+    order = np.argsort(-observed, kind="stable")
+    flipped = np.abs(np.random.default_rng(0).choice([-1.0, 1.0], (shuffles, len(gains))) @ scaled)
+    largest_of_the_rest = np.maximum.accumulate(flipped[:, order[::-1]], axis=1)[:, ::-1]
+    raw = (1 + (flipped >= observed).sum(axis=0)) / (1 + shuffles)
+    stepped = (1 + (largest_of_the_rest >= observed[order]).sum(axis=0)) / (1 + shuffles)
+    adjusted = np.maximum.accumulate(stepped)[np.argsort(order)]
+    return [
+        Contrast(float(column.mean()), p, corrected, corrected < ALPHA, mean_interval(column))
+        for column, p, corrected in zip(gains.T, raw.tolist(), adjusted.tolist(), strict=True)
+    ]
+
+
+def ranks_by_row(scores: Floats) -> Floats:
+    """1 for the highest of each row. Ties share their mean rank."""
+    return stats.rankdata(-scores.round(_DIGITS), axis=-1)
+
+
+def complete_block(has: Bools) -> tuple[Bools, Bools]:
+    """The rows and columns of the largest gapless block that one row or one column of `has` marks out.
+
+    Rows are datasets and columns are methods. Blocks of at least two by two come first.
+    """
+    columns_of_a_row = np.unique(has, axis=0)
+    columns_beside_a_column = [has[rows].all(axis=0) for rows in np.unique(has.T, axis=0)]
+
+    def size(chosen: Bools) -> tuple[bool, int, int]:
+        columns, rows = int(chosen.sum()), int(has[:, chosen].all(axis=1).sum())
+        return columns > 1 and rows > 1, columns * rows if columns > 1 else 0, rows
+
+    columns = max([*columns_of_a_row, *columns_beside_a_column], key=size)
+    return np.atleast_1d(has[:, columns].all(axis=1)), columns
 
 
 def datasets_needed(methods: int) -> int:

@@ -49,9 +49,8 @@ def run(
         forecast.begin(evaluations)
         workers = affordable_workers(training, n_jobs)
         searches: list[Any] = [partial(training.select, number, n_jobs) for number in range(settings.runs)]
-        searches += [
-            partial(validate_fold, task, recipe, split, n_jobs, by_size=resampling.by_size) for split in splits
-        ]
+        validate = partial(validate_fold, task, recipe, by_size=resampling.by_size)
+        searches += [partial(validate, split, n_jobs) for split in splits]
         done = map_searches(lambda search, advance: search(advance), searches, workers, forecast.advance)
         rerun = partial(rerun_shuffled, task, recipe, resampling, n_jobs)
         shuffled = map_searches(rerun, range(settings.permutations), workers, forecast.advance)

@@ -30,7 +30,7 @@ def test_a_run_has_its_figures_and_verdicts_in_one_file(analysed, report):
     page = report(result)
     for name in ("confusion", "roc", "by-size", "gap", "permutations", "convergence", "gene-frequency"):
         assert page.files[f"run-{name}.svg"] in page.embedded and rows(page, f"run-{name}.data.csv")
-    assert set(page.files.values()) == page.embedded
+    assert {text for name, text in page.files.items() if name != "traces.csv"} == page.embedded
     assert not re.search(r'(src|href)="(?!data:|#)|url\(|@import', page.html)
     assert f"{result['heldout']['balanced_accuracy']:.1%}" in page.text
     assert f"{100 * result['heldout']['top_k']['balanced_accuracy']:.1f} (" in page.text and "above chance" in page.text

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from metafs.report.blocks import Section, Table
+from metafs.report.blocks import Page, Section, Table
 from metafs.report.latex import latex_text
 from metafs.report.page import write_page
 from metafs.report.style import FULL, figure
@@ -42,7 +42,7 @@ def test_a_printed_page_holds_every_number_and_whole_figures(tmp_path):
         canvas.text(0.5, 0.01, "BOTTOM")
 
     tables, tall = awkward_tables(), figure("tall", "Tall", draw, size=(FULL, 24))
-    write_page(tmp_path / "page.html", "Title", "", [Section("Folded", [*tables, tall], folded=True)])
+    write_page(tmp_path / "page.html", Page("Title", "", [Section("Folded", [*tables, tall], folded=True)]))
     run(
         tmp_path,
         "chromium",

@@ -1,5 +1,6 @@
 """How the searches went, and how far their scores are from held-out accuracy."""
 
+import textwrap
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -10,7 +11,9 @@ from metafs.report.blocks import Figure
 from metafs.report.plots.axes import Shown, legend_below, number_axis, sized_for
 from metafs.report.style import COLOURS, HALF, MUTED, PALE, Canvas, colour, figure, shorten, stroke
 from metafs.report.wording import Unit, sentence
+from metafs.results import statistics
 from metafs.results.ranking import Entry
+from metafs.task.measure import Measure
 
 _MOST_ROWS = 16
 _CURVES = {
@@ -119,3 +122,31 @@ def parameter_curve(name: str, key: str, series: Sequence[tuple[float, Entry]]) 
         *zip(values, mean, spread, held, strict=True),
     ]
     return figure(f"{name}-{key}", f"{sentence(unit.title)} against {key}", draw, caption, (HALF, 3.3), data)
+
+
+def along_search(entry: Entry) -> Figure:
+    """One run's fitness and held-out figure, had its outer folds' searches stopped sooner."""
+    steps, unit = entry.heldouts[0].along_search, Unit(entry.ranked_by)
+    at, fitness = [step.evaluations for step in steps], [step.fitness for step in steps]
+    measured = [step[entry.ranked_by] for step in steps]
+    values, lows, highs = unit.factor * np.transpose([(each.value, each.low, each.high) for each in measured])
+
+    def draw(canvas: Canvas) -> None:
+        above, below = canvas.subplots(2, sharex=True, height_ratios=(1, 2))
+        above.plot(at, fitness, "D-", color=COLOURS[1], markersize=4)
+        above.set_ylabel("Fitness")
+        below.fill_between(at, lows, highs, color=COLOURS[0], alpha=0.14, linewidth=0)
+        below.plot(at, values, "o-", color=COLOURS[0])
+        below.set(xlabel="Evaluations", ylabel=textwrap.fill(unit.heading("Held-out"), 24))
+        number_axis(below, at, log_beyond=1, whole=True)
+
+    by_fold = np.array([measured[0].by_fold, measured[-1].by_fold])
+    [change] = statistics.within_dataset(by_fold, max(fold.fold for fold in entry.folds))
+    verdict = "Searching on changed the figure by no more than noise"
+    if change.differs:
+        verdict = "Searching on helped" if change.gain > 0 else "Searching on overfitted"
+    gain = Measure(entry.ranked_by, *change.interval).as_gain() if change.interval else ""
+    caption = f"The band is the 95% interval. {verdict}: {gain} from {at[0]:,} evaluations to {at[-1]:,}."
+    header = ["Evaluations", "Fitness", unit.heading("Held-out"), "95% interval from", "to"]
+    data = [header, *zip(at, fitness, values, lows, highs, strict=True)]
+    return figure("run-along-search", f"Held-out {unit.title} along the search", draw, caption, (HALF, 3.4), data)

@@ -17,9 +17,9 @@ _FRONT_MEANS = "On the Pareto front, nothing else scores as well with fewer gene
 
 
 def pareto(name: str, ranked: RankedSet, shown: Shown) -> Figure:
-    unit = Unit(ranked.best.ranked_by)
+    unit = Unit(ranked.best.ranked_by if ranked.validated else ranked.best.searched_by)
     label = unit.heading("Held-out") if ranked.validated else f"{unit.heading('Search')}, optimistic"
-    points = {entry: (entry.size, unit.factor * entry.score) for entry in ranked.entries}
+    points = {entry: (entry.size, unit.factor * entry.headline) for entry in ranked.entries}
     others = [point for entry, point in points.items() if entry not in shown]
 
     def draw(canvas: Canvas) -> None:
@@ -62,6 +62,27 @@ def searches_pareto(name: str, entry: Entry) -> Figure:
     data: list = [("Genes", label), *points]
     title = f"Search {unit.title} against panel size"
     return figure(f"{name}-pareto", title, draw, _FRONT_MEANS, sized_for([_FRONT]), data)
+
+
+def front(entry: Entry) -> Figure:
+    """Of an optimizer that keeps the best subset of each size."""
+    label = "Search error, optimistic"
+    fronts = [[(point.size, point.error) for point in search.front] for search in entry.searches]
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.subplots()
+        for points in fronts:
+            alpha = 1 if len(fronts) == 1 else 0.5
+            axes.plot(*np.transpose(points), "o-", drawstyle="steps-post", color=COLOURS[1], alpha=alpha)
+        axes.set_ylabel(label)
+        gene_axis(axes, [size for points in fronts for size, _ in points])
+
+    rows = [[number, *point] for number, points in enumerate(fronts, 1) for point in points]
+    caption = (
+        "Each point is a subset that no smaller one matched; front.csv has its genes. The error is the search's own, "
+        "so it falls with more genes even in pure noise."
+    )
+    return figure("run-front", "The search's front", draw, caption, data=[["Search", "Genes", label], *rows])
 
 
 def heldout_by_size(name: str, shown: Shown) -> Figure:

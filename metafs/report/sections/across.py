@@ -13,7 +13,8 @@ from metafs.report.sections import verdicts
 from metafs.report.sections.columns import Column, columns
 from metafs.report.wording import Unit, listed, p_value
 from metafs.results import statistics
-from metafs.results.ranking import Entry, RankedSet, grouped
+from metafs.results.methods import grouped
+from metafs.results.ranking import Entry, RankedSet
 from metafs.wording import count
 
 _MOST_COLUMNS = 24
@@ -24,7 +25,8 @@ def across_blocks(name: str, sets: Sequence[RankedSet], numbers: Mapping[str, in
     grid = {ranked: {entry.method: entry for entry in ranked.entries} for ranked in sets}
     methods = sorted({method for entries in grid.values() for method in entries}, key=numbers.__getitem__)
     words, tests = _tests(name, grid, methods)
-    tables = [_table(name, column, grid, methods, i == 0) for i, column in enumerate(columns(sets[0].best))]
+    like = next((ranked.best for ranked in sets if ranked.best.first.recovery), sets[0].best)
+    tables = [_table(name, column, grid, methods, i == 0) for i, column in enumerate(columns(like))]
     return [*words, tables[0], *tests, *tables[1:]]
 
 
@@ -57,7 +59,7 @@ def _tests(
     methods, sets = _complete_block(grid, everyone)
     if len(methods) < 2:
         return [Text("No two methods share two datasets here, so there is no test across datasets.", "caution")], []
-    cohorts = list(grouped(sets, _cohort).values())
+    cohorts = list(grouped(sets, lambda ranked: ranked.cohort).values())
     words: list[Block] = [
         Text(f"{listed([one.dataset for one in same])} hold the same patients, so the tests count their mean once.")
         for same in cohorts
@@ -81,7 +83,7 @@ def _tests(
     for i, contrast in enumerate(contrasts):
         record = " / ".join(str(np.count_nonzero(np.sign(gains[:, i]) == sign)) for sign in (1, 0, -1))
         figures = overall.ranks[i + 1], unit.cell(scores[:, i + 1].mean()), unit.cell(contrast.gain, "+")
-        rows.append([methods[i + 1], *figures, record, contrast.p, contrast.holm, verdicts.outcome(contrast)])
+        rows.append([methods[i + 1], *figures, record, contrast.p, contrast.adjusted, verdicts.outcome(contrast)])
     table = Table(
         f"{name}-tests",
         f"Against {methods[0]}, across datasets",
@@ -138,23 +140,8 @@ def _findings(
 def _complete_block(
     grid: Mapping[RankedSet, Mapping[str, Entry]], everyone: Sequence[str]
 ) -> tuple[list[str], list[RankedSet]]:
-    """The largest gapless block of methods by datasets that one dataset's or one method's runs mark out."""
     has = np.array([[method in entries for method in everyone] for entries in grid.values()])
-    methods_of_a_dataset = np.unique(has, axis=0)
-    methods_beside_a_method = [has[datasets].all(axis=0) for datasets in np.unique(has.T, axis=0)]
-
-    def size(chosen: np.ndarray) -> tuple[int, int]:
-        methods, datasets = int(chosen.sum()), int(has[:, chosen].all(axis=1).sum())
-        can_be_tested = methods > 1 and datasets > 1
-        return (methods * datasets if can_be_tested else 0), datasets
-
-    chosen = max([*methods_of_a_dataset, *methods_beside_a_method], key=size)
-    if not size(chosen)[0]:
+    datasets, methods = statistics.complete_block(has)
+    if datasets.sum() < 2:
         return [], []
-    complete = np.atleast_1d(has[:, chosen].all(axis=1))
-    return list(compress(everyone, chosen)), list(compress(grid, complete))
-
-
-def _cohort(ranked: RankedSet) -> str:
-    datasets = [run.result.dataset for entry in ranked.entries for run in entry.runs]
-    return next((data.cohort for data in datasets if data.cohort), datasets[0].checksum)
+    return list(compress(everyone, methods)), list(compress(grid, datasets))

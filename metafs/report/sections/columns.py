@@ -33,6 +33,18 @@ def columns(like: Entry) -> list[Column]:
             lambda entry: searched.mean([search.accuracy for search in entry.searches]),
         )
     )
+    fitness = Column(
+        "fitness",
+        "Fitness",
+        "What the searches on all samples maximised. It compares only methods that differ in their optimizer alone.",
+        lambda entry: mean_and_spread([search.fitness for search in entry.searches], ".4f"),
+    )
+    found.insert(0 if like.by_fitness else len(found), fitness)
+    if like.first.recovery:
+        found += [
+            _planted("recall", "Recall (%)", "The share of the planted markers that the final panel holds."),
+            _planted("false_discovery_rate", "False discoveries (%)", "The share of its genes that were not planted."),
+        ]
     # "Genes" is always the size of the panels that the ranking score is about.
     if like.validated:
         found.append(Column("fold-size", "Genes", "The size of the panels that were tested.", _fold_size, "seeds"))
@@ -54,6 +66,14 @@ def _heldout(measure: str, is_headline: bool) -> Column:
         lambda entry: unit.mean(entry.by_seed(measure)),
         "seeds",
     )
+
+
+def _planted(figure: str, title: str, meaning: str) -> Column:
+    def cell(entry: Entry) -> Cell | None:
+        shares = [100 * getattr(run.result.recovery, figure) for run in entry.runs if run.result.recovery]
+        return mean_and_spread(shares, ".0f") if shares else None
+
+    return Column(figure.replace("_", "-"), title, meaning, cell, "seeds")
 
 
 def _fold_size(entry: Entry) -> Cell:

@@ -48,7 +48,7 @@ def dataset_blocks(
 
 def _ranking(name: str, ranked: RankedSet, links: RunLinks) -> Table:
     measured = columns(ranked.best)
-    front = set(measures.pareto_front([(entry.size, entry.score) for entry in ranked.entries]))
+    front = set(measures.pareto_front([(entry.size, entry.headline) for entry in ranked.entries]))
     places: dict[float, int] = {}
     rows: list = []
     for i, entry in enumerate(ranked.entries):
@@ -72,7 +72,7 @@ def _against_control(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -
         return Text(text, "finding"), []
     lead = f"On {ranked.dataset}, {best.method} ranks first, with {figures}"
     if not ranked.validated:
-        return Text(f"{lead} With nothing held out, no test says whether the methods differ.", "finding"), []
+        return Text(f"{lead} With nothing held out, no test says whose panels hold up.", "finding"), []
     control = min(ranked.entries, key=lambda entry: numbers[entry.method])
     others = [entry for entry in ranked.entries if entry is not control]
     by_fold = np.array([measures.by_fold(entry, best.ranked_by) for entry in (control, *others)])
@@ -83,7 +83,7 @@ def _against_control(name: str, ranked: RankedSet, numbers: Mapping[str, int]) -
             unit.cell(c.gain, "+"),
             unit.span(c.interval.low, c.interval.high, "+"),
             c.p,
-            c.holm,
+            c.adjusted,
             verdicts.outcome(c),
         ]
         for e, c in zip(others, contrasts, strict=True)
@@ -147,10 +147,9 @@ def _figures(name: str, ranked: RankedSet, shown: Shown, numbers: Mapping[str, i
     if ranked.best.held_out_as_searched is not None:
         figures.append(search_plots.gap(name, ranked.entries if len(ranked.entries) <= _MOST_GAPS else list(shown)))
     if ranked.validated:
-        figures += [
-            size_plots.heldout_by_size(name, shown),
-            *VIEWS[ranked.best.first.dataset.target].of_methods(name, shown),
-        ]
+        if sized := {entry: look for entry, look in shown.items() if measures.by_size(entry)}:
+            figures.append(size_plots.heldout_by_size(name, sized))
+        figures += VIEWS[ranked.best.first.dataset.target].of_methods(name, shown)
     return figures
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,13 @@ from metafs.report.sections.formula import formula_sections
 from metafs.report.sections.manuscript import manuscript
 from metafs.report.sections.targets import VIEWS
 from metafs.report.stored import load_sections
+from metafs.report.traces import trace_files
 from metafs.report.wording import Unit
+from metafs.results import methods
 from metafs.results.heldout import HeldOut
 from metafs.results.ranking import Entry, Run
 from metafs.results.result import Result, SearchRecord
-from metafs.results.summary import data_rows, data_title
+from metafs.results.summary import data_rows, data_title, recovery_words
 from metafs.wording import count, duration
 
 
@@ -36,7 +39,7 @@ def run_page(run: Run, folder: Path) -> Page:
         manuscript(run.result, has_formula=bool(formula)),
         Section("Data and settings", _setup(run.result)),
     ]
-    return titled(run, sections)
+    return replace(titled(run, sections), files=trace_files([run]))
 
 
 def titled(run: Run, sections: list[Section]) -> Page:
@@ -46,6 +49,8 @@ def titled(run: Run, sections: list[Section]) -> Page:
 def summary(entry: Entry) -> Section:
     heldout = entry.first.heldout
     words = verdicts.of_run(heldout, entry.first.dataset) if heldout else [verdicts.UNVALIDATED]
+    if entry.first.recovery:
+        words.append(Text(" ".join(["The markers were planted.", *recovery_words(entry.first)]), "finding"))
     return Section("Summary", [_facts(entry), *words, genes.panel_table(entry)])
 
 
@@ -81,7 +86,12 @@ def _heldout(entry: Entry, heldout: HeldOut) -> list[Block]:
         comparisons.every_measure(heldout, entry.first.dataset),
         *VIEWS[entry.first.dataset.target].of_run(entry),
     ]
-    blocks.append(size_plots.heldout_by_size("run", {entry: 0}))
+    tables = [_by_fold(entry)]
+    if heldout.by_size:
+        blocks.append(size_plots.heldout_by_size("run", {entry: 0}))
+        tables.insert(0, _by_size(entry))
+    if len(heldout.along_search) > 1:
+        blocks.append(search_plots.along_search(entry))
     if entry.held_out_as_searched is not None:
         blocks.append(search_plots.gap_by_fold("run", entry))
     if heldout.permutation:
@@ -91,8 +101,7 @@ def _heldout(entry: Entry, heldout: HeldOut) -> list[Block]:
         blocks.append(heldout_plots.random_genes(heldout.random_genes.values, genes_alone))
     # The figures stand together, two to a row.
     blocks.sort(key=lambda block: not isinstance(block, Figure))
-    tables = Section("Tables by panel size and fold", [_by_size(entry), _by_fold(entry)], folded=True)
-    return [opening, *blocks, tables]
+    return [opening, *blocks, Section("Tables by panel size and fold", tables, folded=True)]
 
 
 def _by_size(entry: Entry) -> Table:
@@ -118,8 +127,10 @@ def _search_cells(search: SearchRecord, unit: Unit) -> list:
 
 def _search(entry: Entry) -> list[Block]:
     blocks: list[Block] = []
-    if entry.runs[0].budget is not None:
+    if methods.searches(entry.first):
         blocks += [search_plots.convergence("run", {entry: 0}, curve) for curve in ("best", "mean")]
+    if all(search.front for search in entry.searches):
+        blocks.append(size_plots.front(entry))
     several = len(entry.searches) > 1
     if several:
         blocks.append(size_plots.searches_pareto("run", entry))

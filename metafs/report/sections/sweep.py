@@ -8,13 +8,19 @@ from metafs.errors import unknown
 from metafs.report.blocks import Block, Facts, Page, Section, Table, Text
 from metafs.report.sections import verdicts
 from metafs.report.sections.across import across_blocks
+from metafs.report.sections.contest import contest_blocks
 from metafs.report.sections.dataset import dataset_blocks
 from metafs.report.sections.runs import all_runs, short_page
+from metafs.report.traces import TRACES, trace_files
 from metafs.report.wording import listed, sentence
-from metafs.results.ranking import VERSION, RankedSet, Run, distinct, grouped, method_settings, ranked_sets
+from metafs.results.contest import contests
+from metafs.results.methods import VERSION, grouped
+from metafs.results.ranking import RankedSet, Run, distinct, ranked_sets
+from metafs.results.standings import Standings
 from metafs.wording import count, duration
 
 _MOST_DRAWN = 40  # ranked sets with figures
+_MOST_CONTESTS = 10  # with figures
 _MOST_OPEN = 3
 
 
@@ -57,7 +63,8 @@ def sweep_page(sweep: Path, folders: Mapping[Run, Path], control: str | None) ->
         undrawn.append(Text(f"The {len(drawn)} largest of these {len(sets):,} have figures; all have their tables."))
     if control is None and any(len(ranked.entries) > 2 for ranked in sets):
         findings.append(Text("To test against another method, give its name to the report command: --control METHOD."))
-    sections = [Section("Summary", [*_overview(runs, kept, comparisons), *findings])]
+    searching, said_of_searches = _contests(sets, control)
+    sections = [Section("Summary", [*_overview(runs, kept, comparisons), *findings, *said_of_searches]), *searching]
     if across:
         sections.append(Section("Across datasets", across if several else across[0].blocks))
     sections += [
@@ -73,7 +80,28 @@ def sweep_page(sweep: Path, folders: Mapping[Run, Path], control: str | None) ->
         f"{count(len(kept), 'run')} in {sweep.resolve().name}",
         sections,
         linked,
+        trace_files(kept),
     )
+
+
+def _contests(sets: Sequence[RankedSet], control: str | None) -> tuple[list[Section], list[Block]]:
+    """The section on the optimizers, if any met a rival, and its findings for the summary."""
+    found, sections = contests(sets), []
+    findings: list[Block] = []
+    for number, contest in enumerate(found, 1):
+        standings = Standings(contest, (control or "random", "random"))
+        title = f"{standings.title}; {contest.conditions}"
+        blocks = contest_blocks(f"optimizers-{number}", standings, drawn=number <= min(_MOST_CONTESTS, _MOST_DRAWN))
+        said = [block for block in blocks if isinstance(block, Text)]
+        sections.append(Section(title, [block for block in blocks if block not in said], folded=number > _MOST_OPEN))
+        findings += [Text(f"Optimizers of {title}:"), *said]
+    if not sections:
+        return [], []
+    opening = Text(
+        "Fitness compares only between optimizers that maximise the same function on the same samples. "
+        f"Every search's trace is in report_files/{TRACES}, for IOHanalyzer."
+    )
+    return [Section("Optimizers", [opening, *sections])], findings
 
 
 def method_order(runs: Sequence[Run], control: str | None) -> dict[str, int]:
@@ -126,7 +154,7 @@ def _overview(runs: Sequence[Run], kept: Sequence[Run], comparisons: Sequence[Se
 
 
 def _methods(runs: Sequence[Run], numbers: Mapping[str, int]) -> list[Block]:
-    settings = {run.method: method_settings(run.result) for run in runs}
+    settings = {run.method: run.settings for run in runs}
     first = next(iter(settings.values()))
     shared = {key: v for key, v in first.items() if all(key in own and own[key] == v for own in settings.values())}
     rows: list = [

@@ -1,0 +1,224 @@
+"""A contest's tables and findings, for the page and the terminal."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from metafs.api import Floats
+from metafs.report.blocks import Cell, Table, Text
+from metafs.report.sections import verdicts
+from metafs.report.wording import Unit, listed
+from metafs.results import statistics
+from metafs.results.anytime import NEARLY
+from metafs.results.standings import FEWEST_UNITS, Standings
+from metafs.results.statistics import Contrast
+from metafs.task.intervals import Estimate
+from metafs.task.measure import Measure
+from metafs.wording import count
+
+_MOST_NAMED = 6
+_CROWD = 20
+_TEST = "a sign-flip test with Westfall and Young's correction, at the 5% level"
+
+
+def tables(name: str, standings: Standings) -> list[Table]:
+    return [search_table(name, standings), *([heldout_table(name, standings)] if _tests_panels(standings) else [])]
+
+
+def findings(standings: Standings) -> list[Text]:
+    sentences = [search_finding(standings), optimum_finding(standings)]
+    if _tests_panels(standings):
+        sentences.append(heldout_finding(standings, standings.control))
+    if standings.spans_datasets:
+        sentences.append(payoff_finding(standings))
+    found = [Text(sentence, "finding") for sentence in sentences if sentence]
+    if standings.left_out:
+        needs = "Fitness is compared where every optimizer met every dataset"
+        found.append(Text(f"{needs}, which leaves out {listed(standings.left_out, 30)}.", "caution"))
+    return found
+
+
+def search_table(name: str, standings: Standings) -> Table:
+    names, tests = standings.names, standings.fitness_tests
+    columns: dict[str, list] = {
+        "Optimizer": names,
+        "Mean rank": [_with_interval(rank, ".1f") for rank in standings.ranks],
+        "Mean fitness": list(standings.mean_fitness.mean(axis=0)),
+    }
+    caption = f"By fitness, among the searches of the same samples. The 95% intervals are over {_units(standings)}."
+    if tests:
+        columns[f"Against {standings.control}"] = [_verdict(tests.get(own)) for own in names]
+        columns["p (corrected)"] = [tests[own].adjusted if own in tests else None for own in names]
+        caption += f" The verdict counts wins and losses, by {_TEST}."
+    if (gaps := standings.gaps) is not None:
+        columns |= {"Gap to the optimum": list(gaps.mean(axis=0)), "Reaches it (%)": list(100 * (gaps == 0).mean(0))}
+    if anytime := standings.anytime:
+        columns["Area"] = list(anytime.areas.mean(axis=0))
+        columns["Expected evaluations"] = [n if np.isfinite(n) else None for n in anytime.expected_evaluations]
+        caption += (
+            f" The area is under the share of targets reached. The expected evaluations are to get {NEARLY:.0%} of the "
+            "way to the best known fitness, with restarts; a dash means never."
+        )
+    places = search_places(standings)
+    rows = [[places[names[i]], *(column[i] for column in columns.values())] for i in standings.order]
+    formats = {"Mean fitness": ".4f", "Gap to the optimum": ".4f", "Reaches it (%)": ".0f", "Area": ".3f"}
+    formats["Expected evaluations"] = ",.0f"
+    return Table(f"{name}-fitness", "Who searches best", ["Place", *columns], rows, caption, formats)
+
+
+def heldout_table(name: str, standings: Standings) -> Table:
+    unit, control = Unit(standings.contest.measure or ""), standings.control
+    scores, tests = heldout_by_method(standings), standings.heldout_tests(control)
+    places, by_fitness = heldout_places(standings), search_places(standings)
+    header = ["Place", "Method", unit.heading("Held-out"), "Genes", "Place by fitness"]
+    caption = f"The mean over {count(standings.cohorts, 'independent dataset')}."
+    if tests:
+        header[3:3] = [unit.gain_heading(f"Minus {control}"), f"Against {control}"]
+        caption += f" The verdict is by {_TEST}; the 95% intervals are not corrected."
+    rows = []
+    for method, place in places.items():
+        size = np.mean([(problem.optimizers | problem.unsearched)[method].size for problem in standings.problems])
+        row: list = [place, method, unit.cell(scores[method].mean())]
+        if tests:
+            test = tests.get(method)
+            row += [_gain_cell(test.interval, unit) if test and test.interval else None, _verdict(test)]
+        rows.append([*row, size, by_fitness.get(method)])
+    return Table(f"{name}-heldout", "Whose panels hold up", header, rows, caption, {"Genes": ".1f"})
+
+
+def fitness_by_dataset(name: str, standings: Standings) -> Table:
+    datasets = [problem.dataset for problem in standings.problems]
+    rows: list = [[standings.names[i], *standings.mean_fitness[:, i]] for i in standings.order]
+    if standings.gaps is not None:
+        rows.insert(0, ["the optimum", *(np.mean(p.exact.fitness) if p.exact else None for p in standings.problems)])
+    formats = dict.fromkeys(datasets, ".4f")
+    return Table(f"{name}-fitness-by-dataset", "Mean fitness", ["Optimizer", *datasets], rows, formats=formats)
+
+
+def heldout_by_method(standings: Standings) -> dict[str, Floats]:
+    """In each cohort, with the methods that do not search."""
+    return dict(zip(standings.names, standings.heldout.T, strict=True)) | standings.unsearched
+
+
+def search_places(standings: Standings) -> dict[str, int]:
+    return _places({name: -rank.value for name, rank in zip(standings.names, standings.ranks, strict=True)})
+
+
+def heldout_places(standings: Standings) -> dict[str, int]:
+    return _places({name: float(scores.mean()) for name, scores in heldout_by_method(standings).items()})
+
+
+def search_finding(standings: Standings) -> str:
+    leaders = [name for name, place in search_places(standings).items() if place == 1]
+    if standings.fitness_tests:
+        text = f"By fitness, over {_units(standings)}, {against(standings.control, standings.fitness_tests)}."
+    else:
+        text = f"It takes {FEWEST_UNITS} searches of each optimizer to test their fitness; set runs={FEWEST_UNITS}."
+    if len(standings.names) == 1:
+        return f"{standings.control} has no rival but the optimum."
+    if len(leaders) == len(standings.names):
+        return f"{text} All have the same mean rank."
+    return f"{text} The best mean rank, {standings.ranks[standings.order[0]].value:.1f}, goes to {listed(leaders)}."
+
+
+def optimum_finding(standings: Standings) -> str | None:
+    gaps = standings.gaps
+    if gaps is None:
+        return None
+
+    def record(number: int) -> str:
+        reached, gap = np.count_nonzero(gaps[:, number] == 0), gaps[:, number].mean()
+        return f"{standings.names[number]} reaches it in {reached:,}, with a mean gap of {gap:.4f}"
+
+    nearest, control = int(gaps.mean(axis=0).argmin()), standings.names.index(standings.control)
+    records = "; ".join(map(record, dict.fromkeys([nearest, control])))
+    return f"The optimum is known for {count(len(gaps), 'search')}. Nearest to it, {records}."
+
+
+def heldout_finding(standings: Standings, control: str) -> str:
+    tests, title = standings.heldout_tests(control), Unit(standings.contest.measure or "").title
+    if not tests:
+        return f"It takes {FEWEST_UNITS} independent datasets to test so many methods' held-out {title}."
+    return f"By held-out {title}, over {_units(standings)}, {against(control, tests)}."
+
+
+def anytime_finding(standings: Standings) -> str:
+    tests = standings.anytime_tests
+    return f"By the area, {against(standings.control, tests)}." if tests else "There are too few searches for a test."
+
+
+def payoff_finding(standings: Standings) -> str | None:
+    if standings.payoff is None:
+        return None
+    words = {"better": "A better search gives a better panel", "worse": "A better search gives a worse panel"}
+    words["undecided"] = "A better search gives no better panel, beyond noise"
+    subject = "on each dataset, the quarter of optimizers with the highest fitness against the lowest quarter"
+    return _change(standings, standings.payoff, words, subject)
+
+
+def along_finding(standings: Standings) -> str:
+    along = standings.along_search
+    first, last = min(along), max(along)
+    words = {"better": "Searching on helps", "worse": "Searching on overfits"}
+    words["undecided"] = "Searching on changes the panels' figure by no more than noise"
+    subject = f"the optimizers' mean after {last:,} evaluations against that after {first:,}"
+    return _change(standings, (along[last] - along[first]).mean(axis=1), words, subject)
+
+
+def against(control: str, tests: Mapping[str, Contrast]) -> str:
+    """By name where they are few, and else by number."""
+    if len(tests) <= _MOST_NAMED:
+        return verdicts.against_control(control, list(tests), list(tests.values()))
+    found = Counter(map(verdicts.outcome, tests.values()))
+    undecided = found[verdicts.VERDICTS["undecided"]]
+    if undecided == len(tests):
+        return f"none of the {len(tests):,} others can be told apart from {control}"
+    better, worse = f"{found['better']:,} of the {len(tests):,} others did better", f"{found['worse']:,} did worse"
+    return f"{better} than {control}, {worse}, and {undecided:,} cannot be told apart from it"
+
+
+def _tests_panels(standings: Standings) -> bool:
+    """Fewer optimizers are tested with all other methods, by Holm's correction, which finds nothing in a crowd."""
+    return standings.contest.measure is not None and len(standings.names) > _CROWD
+
+
+def _change(standings: Standings, by_cohort: Floats, words: Mapping[str, str], subject: str) -> str:
+    measure, change = standings.contest.measure or "", statistics.mean_interval(by_cohort)
+    if not standings.spans_datasets:
+        unit = Unit(measure)
+        amount = f"{unit.cell(change.value, '+').text}{' points' if unit.is_share else ''} of held-out {unit.title}"
+        luck = f"All optimizers share the luck of one set of patients, so a test takes {FEWEST_UNITS} datasets."
+        return f"{amount} for {subject}. {luck}"
+    verdict = "undecided"
+    if change.low > 1e-12 or change.high < -1e-12:
+        verdict = "better" if change.value > 0 else "worse"
+    return f"{words[verdict]}: {Measure(measure, *change).as_gain()} for {subject}."
+
+
+def _units(standings: Standings) -> str:
+    if standings.spans_datasets:
+        return count(standings.cohorts, "independent dataset")
+    return f"{count(standings.searches, 'search')} of {listed([problem.dataset for problem in standings.problems])}"
+
+
+def _places(scores: Mapping[str, float]) -> dict[str, int]:
+    """The highest first. Equal scores share a place."""
+    ordered = sorted(scores, key=lambda name: -round(scores[name], 9))
+    first_with: dict[float, int] = {}
+    return {name: first_with.setdefault(round(scores[name], 9), place) for place, name in enumerate(ordered, 1)}
+
+
+def _verdict(test: Contrast | None) -> str:
+    return verdicts.outcome(test) if test else "control"
+
+
+def _with_interval(estimate: Estimate, spec: str) -> Cell:
+    value, low, high = estimate
+    if low == high:
+        return Cell(value, f"{value:{spec}}")
+    return Cell(value, f"{value:{spec}} ({low:{spec}} to {high:{spec}})", interval=(low, high))
+
+
+def _gain_cell(gain: Estimate, unit: Unit) -> Cell:
+    return _with_interval(Estimate(*(unit.factor * value for value in gain)), f"+{unit.spec}")
