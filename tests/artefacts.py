@@ -19,6 +19,15 @@ def _sometimes_missing(amounts: Floats, rng: np.random.Generator) -> Floats:
     return np.where(np.log2(amounts) + rng.normal(size=amounts.shape) > 5.5, 1e4 * amounts, np.nan)
 
 
+def _per_million(amounts: Floats, rng: np.random.Generator, lengths: Floats | float = 1.0) -> Floats:
+    reads = rng.poisson(amounts / 10) / lengths
+    return 1e6 * reads / reads.sum(axis=1, keepdims=True) * amounts.shape[1] / 20_000
+
+
+def _tpm(amounts: Floats, rng: np.random.Generator) -> Floats:
+    return _per_million(amounts, rng, rng.lognormal(0, 0.7, amounts.shape[1]))
+
+
 # How amounts of about 2**7 become a file, and the spread of their log2 between patients.
 ARTEFACTS: dict[str, tuple[Measure, float]] = {
     "counts": (lambda amounts, rng: rng.poisson(amounts), 0.4),
@@ -26,6 +35,9 @@ ARTEFACTS: dict[str, tuple[Measure, float]] = {
     "low counts": (lambda amounts, rng: rng.poisson(amounts / 80), 0.4),
     "fractional counts": (lambda amounts, rng: rng.poisson(amounts / 20) * rng.uniform(0.9, 1.1, amounts.shape), 0.4),
     "log2 of counts plus 1": (lambda amounts, rng: np.log2(rng.poisson(amounts / 20) + 1).round(3), 0.4),
+    "counts per million": (_per_million, 0.4),
+    "log2 of TPM plus 1": (lambda amounts, rng: np.log2(_tpm(amounts, rng) + 1).round(3), 0.4),
+    "TPM": (_tpm, 0.4),
     "array loading": (lambda amounts, rng: amounts, 0.4),
     "loading over background noise": (lambda amounts, rng: amounts + rng.normal(0, 50, amounts.shape), 0.4),
     "logs of loading over a background": (lambda amounts, rng: np.log2(amounts + rng.gamma(25, 2, amounts.shape)), 0.4),

@@ -39,10 +39,10 @@ class Dimming:
     detected: Floats | None = None  # (groups, bins): the chance that a dimmed value is still reported
 
     @classmethod
-    def of(cls, X: Floats, rows: Ints, scale: str, survey: Survey, target: np.ndarray) -> Self | None:
-        """None if the levels say little about the target."""
-        groups = _groups(target)
-        if not _goes_with(survey.levels, groups):
+    def of(cls, X: Floats, rows: Ints, survey: Survey, groups: Ints) -> Self | None:
+        """None if the levels say little about the groups."""
+        scale = survey.scale
+        if not goes_with(survey.levels, groups):
             return None
         shifts = _matched(survey.levels, groups) - survey.levels
         seed = zlib.crc32(survey.levels.round(6).tobytes())
@@ -107,7 +107,7 @@ class Dimming:
         """A background does not grow with the level. It shows as the intercept of one group's means on another's."""
         from scipy.stats import siegelslopes
 
-        by_dimming = np.argsort(np.bincount(self.groups, self.shifts) / np.bincount(self.groups))
+        by_dimming = np.argsort(group_means(self.shifts, self.groups))
         deep, shallow = self.groups == by_dimming[0], self.groups == by_dimming[-1]
         amounts = amounts[:, np.isfinite(amounts).all(axis=0)]
         if amounts.shape[1] < 10 or self.shifts[deep].mean() > -0.1:
@@ -144,26 +144,30 @@ class Dimming:
         np.add.at(found, (self.groups[np.nonzero(finite)[0]], np.searchsorted(edges, logs[finite])), 1)
         sizes = np.bincount(self.groups)
         found = (found + 1) / sizes[:, None]
-        least_dimmed = np.argmax(np.bincount(self.groups, self.shifts) / sizes)
+        least_dimmed = np.argmax(group_means(self.shifts, self.groups))
         chances = [isotonic_regression(found[least_dimmed] / own, weights=own).x for own in found]
         return replace(self, edges=edges, detected=np.array(chances))
 
 
-def _groups(target: np.ndarray) -> Ints:
+def groups_of(target: np.ndarray) -> Ints:
     """Classes, or the thirds of a number."""
     if target.dtype.kind == "f":
         target = np.searchsorted(np.quantile(target, [1 / 3, 2 / 3]), target)
     return np.unique(target, return_inverse=True)[1]
 
 
-def _goes_with(levels: Floats, groups: Ints) -> bool:
+def group_means(values: Floats, groups: Ints) -> Floats:
+    return np.bincount(groups, values) / np.bincount(groups)
+
+
+def goes_with(levels: Floats, groups: Ints) -> bool:
     from scipy.special import fdtrc
 
     sizes = np.bincount(groups)
     spare = len(levels) - len(sizes)
     if not levels.var() or len(sizes) < 2 or spare < 1:
         return False
-    within = np.sum((levels - (np.bincount(groups, levels) / sizes)[groups]) ** 2) + 1e-300
+    within = np.sum((levels - group_means(levels, groups)[groups]) ** 2) + 1e-300
     between = levels.var() * len(levels) - within
     explained = 1 - within / spare / levels.var(ddof=1)
     return bool(

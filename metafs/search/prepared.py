@@ -8,6 +8,7 @@ import numpy as np
 from metafs.api import Floats, Ints
 from metafs.data.matrix import cells
 from metafs.data.scale import UNLOGGED, to_log2
+from metafs.search.coarsening import Coarsening
 from metafs.search.dimming import Dimming
 from metafs.search.steps import FittedPreprocess
 
@@ -26,7 +27,7 @@ class Source:
     scale: str
     sample_levels: Floats
     floor: float = -np.inf
-    dimming: Dimming | None = None
+    dimming: Coarsening | Dimming | None = None
 
     def levels(self, columns: Ints, samples: Ints | None = None) -> Floats:
         samples = np.arange(len(self.rows)) if samples is None else samples

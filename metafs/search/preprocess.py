@@ -10,7 +10,8 @@ from metafs.api.plugin import Parameters
 from metafs.data.matrix import cells
 from metafs.data.scale import SCALES, UNLOGGED, excerpt, log_values
 from metafs.errors import MetafsError
-from metafs.search.dimming import Dimming
+from metafs.search.coarsening import Coarsening
+from metafs.search.dimming import Dimming, groups_of
 from metafs.search.levels import Survey, level_may_be_biology
 from metafs.search.prepared import Prepared, Source, gene_scaling
 from metafs.search.steps import FittedPreprocess, transformed
@@ -57,7 +58,8 @@ class Preprocess(Parameters):
         if not self.is_automatic(scale):
             return self._as_named(X[rows], scale)
         survey = Survey.of(X, rows, scale, None if references is None else banned)
-        dimming = None if target is None else Dimming.of(X, rows, scale, survey, target)
+        groups = groups_of(np.zeros(len(rows), dtype=np.int64) if target is None else target)
+        dimming = Coarsening.of(X, rows, survey, groups) or Dimming.of(X, rows, survey, groups)
         if dimming:
             survey = survey.again(
                 lambda samples, columns: dimming.logs(cells(X, rows[samples], columns), samples, columns)
