@@ -58,8 +58,10 @@ def test_mrmr_passes_over_a_copy():
     assert best("mrmr", X, y, 2) == [3, 17]
 
 
-def test_svm_rfe_equals_scikit_learns():
+@pytest.mark.parametrize("classes", [2, 4])
+def test_svm_rfe_equals_scikit_learns(classes):
     X, y = planted(samples=16)
+    y = y if classes == 2 else np.arange(16) % classes
     reference = RFE(SVC(kernel="linear"), n_features_to_select=1).fit(X, y)
     assert best("svm_rfe", X, y, 40, step=0.01) == np.argsort(reference.ranking_).tolist()
 

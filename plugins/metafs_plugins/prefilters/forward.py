@@ -16,23 +16,27 @@ class ForwardSelection(Prefilter):
 
     def score(self, X: Floats, y: Ints, rng: np.random.Generator) -> Floats:
         """A new gene changes the hat matrix by rank one, so all are tried at once (Pahikkala et al. 2010)."""
+        from metafs_plugins.prefilters._forward import losses, project_out
+
         counts, genes = np.bincount(y), X.shape[1]
         weight = len(y) / (len(counts) * counts[y])
         root = np.sqrt(weight)[:, None]
         targets = np.eye(len(counts))[y]
         centred = root * (X - np.average(X, axis=0, weights=weight))
         residual = root * (targets - np.average(targets, axis=0, weights=weight))
-        unexplained, slack = centred.copy(), 1 - weight / len(y)
+        unexplained, slack = centred.T.copy(), 1 - weight / len(y)
+        lengths, gains = self.alpha + np.einsum("ij,ij->j", centred, centred), centred.T @ residual
+        residual = residual.T.copy()
         order: list[int] = []
         while len(order) < min(self.keep or genes, genes):
-            step = unexplained / (self.alpha + np.einsum("ij,ij->j", centred, unexplained))
-            gain = centred.T @ residual
-            errors = np.square(residual).sum(axis=1, keepdims=True) - 2 * step * (residual @ gain.T)
-            errors += step**2 * np.square(gain).sum(axis=1)
-            loss = (errors / (slack[:, None] - step * unexplained) ** 2).sum(axis=0)
+            loss = losses(unexplained, lengths, gains, residual, slack)
             loss[order] = np.inf
             order.append(best := int(loss.argmin()))
-            residual -= np.outer(step[:, best], gain[best])
-            slack -= step[:, best] * unexplained[:, best]
-            unexplained -= np.outer(step[:, best], centred[:, best] @ unexplained)
+            length, gain = lengths[best], gains[best].copy()
+            step = unexplained[best] / length
+            residual -= np.outer(gain, step)
+            slack -= step * unexplained[best]
+            products = project_out(unexplained, centred[:, best].copy(), step)
+            lengths -= products**2 / length
+            gains -= np.outer(products / length, gain)
         return scores_from_order(order, genes)

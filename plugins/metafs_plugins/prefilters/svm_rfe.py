@@ -1,3 +1,4 @@
+from itertools import combinations
 from typing import ClassVar
 
 import numpy as np
@@ -24,12 +25,15 @@ class SvmRfe(Prefilter):
         return scores_from_order(order, X.shape[1])
 
     def _weights(self, X: Floats, y: Ints) -> Floats:
+        """A row for each pair of classes."""
         from sklearn.svm import SVC
 
-        machine = SVC(kernel="linear", C=self.C, class_weight="balanced")
-        if X.shape[1] <= len(X):
-            return machine.fit(X, y).coef_
-        # The weights lie in the span of the samples, which has far fewer dimensions than there are genes.
-        squares, axes = np.linalg.eigh(X @ X.T)
-        lengths = np.sqrt(np.maximum(squares, max(squares[-1], 1.0) * 1e-12))
-        return machine.fit(axes * lengths, y).coef_ @ (axes / lengths).T @ X
+        # BLAS makes the samples' inner products many times faster than libsvm does.
+        machine = SVC(kernel="precomputed", C=self.C, class_weight="balanced").fit(X @ X.T, y)
+        owners, vectors = y[machine.support_], X[machine.support_]
+        # A support vector has a coefficient against each other class, in the order of those classes.
+        pairs = [
+            machine.dual_coef_[second - 1] * (owners == first) + machine.dual_coef_[first] * (owners == second)
+            for first, second in combinations(range(y.max() + 1), 2)
+        ]
+        return np.array(pairs) @ vectors
