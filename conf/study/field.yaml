@@ -14,14 +14,16 @@ across:
     - dataset=brain_tumor_2 max_genes=24
     - dataset=brain_tumor_1 max_genes=30
     - dataset=nci60 max_genes=54
-sweeps:
-  - optimizer=random,aco,ant_system,climb,daco,de,ga,mmaco,nsga2,one_plus_one,pso,sfe
+controls:
+  - optimizer=random
   # The filter and the lasso, which do not search.
   - optimizer=none prefilter=contrast
   - optimizer=none prefilter=elastic_net prefilter.l1_ratio=1
   - optimizer=exhaustive budget=102090 dataset=colon,dlbcl_alizadeh,prostate_tumor_1,planted_redundant
+sweeps:
+  - optimizer=aco,ant_system,climb,daco,de,ga,mmaco,nsga2,one_plus_one,pso,sfe
   # Left out, as their own work takes several times as long as scoring: NiaPy's KrillHerd and RandomSearch; pymoo's
-  # BRKGA, CMAES and NicheGA; most of nevergrad.
+  # BRKGA, CMAES and NicheGA; most of nevergrad. It needs the extras niapy, pymoo and nevergrad.
   - >-
     optimizer=niapy optimizer.algorithm=AdaptiveBatAlgorithm, AgingNpDifferentialEvolution,
     AnarchicSocietyOptimization, ArtificialBeeColonyAlgorithm, BacterialForagingOptimization,

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from metafs.results.standings import Standings
 
 _MOST_ROWS, _ROWS_OF_A_LONG_TABLE = 40, 10
-_ONLY_ON_THE_PAGE = ("p (corrected)", "Expected evaluations")
 
 
 def ranked_jobs(jobs: Sequence[Job]) -> list[RankedSet]:
@@ -38,13 +37,12 @@ def show_standings(standings: "Standings", wanted: Collection[str] = ()) -> None
     """A long table keeps its first rows, the control's, and those of the `wanted` methods."""
     from metafs.report.standings import findings, tables
 
+    heading(f"The optimizers of {standings.title}")
+    say(f"  {standings.contest.conditions}", "dim")
     for block in tables("", standings):
-        heading(f"{block.title}: {standings.title}")
-        say(f"  {standings.contest.conditions}", "dim")
-        shown = [number for number, title in enumerate(block.columns) if title not in _ONLY_ON_THE_PAGE]
-        header, *rows = ([row[number] for number in shown] for row in (block.columns, *block.texts()))
-        right = [place for place, number in enumerate(shown) if block.numeric()[number]]
-        _show_leading(header, rows, right, {standings.control, *standings.unsearched, *wanted})
+        heading(f"  {block.title}")
+        right = [column for column, is_number in enumerate(block.numeric()) if is_number]
+        _show_leading(block.columns, block.texts(), right, {standings.control, *standings.unsearched, *wanted})
     say()
     for finding in findings(standings):
         (warn if finding.tone == "caution" else say)(f"  {finding.text}")

@@ -1,6 +1,5 @@
 """A contest's tables and findings, for the page and the terminal."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,17 +12,25 @@ from metafs.results import statistics
 from metafs.results.anytime import NEARLY
 from metafs.results.standings import FEWEST_UNITS, Standings
 from metafs.results.statistics import Contrast
+from metafs.search.recipe import DEFAULT_PLUGINS
 from metafs.task.intervals import Estimate
 from metafs.task.measure import Measure
 from metafs.wording import count
 
-_MOST_NAMED = 6
+_FORMATS = {
+    "Mean fitness": ".4f",
+    "Gap to the optimum": ".4f",
+    "Reaches it (%)": ".0f",
+    "Area": ".3f",
+    "Expected evaluations": ",.0f",
+}
 _CROWD = 20
 _TEST = "a sign-flip test with Westfall and Young's correction, at the 5% level"
 
 
 def tables(name: str, standings: Standings) -> list[Table]:
-    return [search_table(name, standings), *([heldout_table(name, standings)] if _tests_panels(standings) else [])]
+    of_panels = heldout_table(name, standings) if _tests_panels(standings) else None
+    return [table for table in (search_table(name, standings), nearness_table(name, standings), of_panels) if table]
 
 
 def findings(standings: Standings) -> list[Text]:
@@ -51,20 +58,32 @@ def search_table(name: str, standings: Standings) -> Table:
         columns[f"Against {standings.control}"] = [_verdict(tests.get(own)) for own in names]
         columns["p (corrected)"] = [tests[own].adjusted if own in tests else None for own in names]
         caption += f" The verdict counts wins and losses, by {_TEST}."
+    return _by_place(f"{name}-fitness", "Who searches best", standings, columns, caption)
+
+
+def nearness_table(name: str, standings: Standings) -> Table | None:
+    columns: dict[str, list] = {}
+    captions = []
     if (gaps := standings.gaps) is not None:
         columns |= {"Gap to the optimum": list(gaps.mean(axis=0)), "Reaches it (%)": list(100 * (gaps == 0).mean(0))}
+        captions.append(f"The gap is in fitness, over the {count(len(gaps), 'search')} whose optimum is known.")
     if anytime := standings.anytime:
         columns["Area"] = list(anytime.areas.mean(axis=0))
         columns["Expected evaluations"] = [n if np.isfinite(n) else None for n in anytime.expected_evaluations]
-        caption += (
-            f" The area is under the share of targets reached. The expected evaluations are to get {NEARLY:.0%} of the "
+        captions.append(
+            f"The area is under the share of targets reached. The expected evaluations are to get {NEARLY:.0%} of the "
             "way to the best known fitness, with restarts; a dash means never."
         )
+    if not columns:
+        return None
+    columns = {"Optimizer": standings.names, **columns}
+    return _by_place(f"{name}-nearness", "How near, and how soon", standings, columns, " ".join(captions))
+
+
+def _by_place(name: str, title: str, standings: Standings, columns: Mapping[str, list], caption: str) -> Table:
     places = search_places(standings)
-    rows = [[places[names[i]], *(column[i] for column in columns.values())] for i in standings.order]
-    formats = {"Mean fitness": ".4f", "Gap to the optimum": ".4f", "Reaches it (%)": ".0f", "Area": ".3f"}
-    formats["Expected evaluations"] = ",.0f"
-    return Table(f"{name}-fitness", "Who searches best", ["Place", *columns], rows, caption, formats)
+    rows = [[places[standings.names[i]], *(column[i] for column in columns.values())] for i in standings.order]
+    return Table(name, title, ["Place", *columns], rows, caption, _FORMATS)
 
 
 def heldout_table(name: str, standings: Standings) -> Table:
@@ -110,13 +129,13 @@ def heldout_places(standings: Standings) -> dict[str, int]:
 
 
 def search_finding(standings: Standings) -> str:
+    if len(standings.names) == 1:
+        return f"{standings.control} has no rival but the optimum."
     leaders = [name for name, place in search_places(standings).items() if place == 1]
     if standings.fitness_tests:
         text = f"By fitness, over {_units(standings)}, {against(standings.control, standings.fitness_tests)}."
     else:
         text = f"It takes {FEWEST_UNITS} searches of each optimizer to test their fitness; set runs={FEWEST_UNITS}."
-    if len(standings.names) == 1:
-        return f"{standings.control} has no rival but the optimum."
     if len(leaders) == len(standings.names):
         return f"{text} All have the same mean rank."
     return f"{text} The best mean rank, {standings.ranks[standings.order[0]].value:.1f}, goes to {listed(leaders)}."
@@ -129,11 +148,12 @@ def optimum_finding(standings: Standings) -> str | None:
 
     def record(number: int) -> str:
         reached, gap = np.count_nonzero(gaps[:, number] == 0), gaps[:, number].mean()
-        return f"{standings.names[number]} reaches it in {reached:,}, with a mean gap of {gap:.4f}"
+        return f"has a mean gap of {gap:.4f} and reaches it in {reached:,} of them"
 
     nearest, control = int(gaps.mean(axis=0).argmin()), standings.names.index(standings.control)
-    records = "; ".join(map(record, dict.fromkeys([nearest, control])))
-    return f"The optimum is known for {count(len(gaps), 'search')}. Nearest to it, {records}."
+    text = f"The optimum is known for {count(len(gaps), 'search')}. "
+    text += f"Nearest comes {standings.names[nearest]}, which {record(nearest)}"
+    return f"{text}." if nearest == control else f"{text}; {standings.control} {record(control)}."
 
 
 def heldout_finding(standings: Standings, control: str) -> str:
@@ -153,7 +173,7 @@ def payoff_finding(standings: Standings) -> str | None:
         return None
     words = {"better": "A better search gives a better panel", "worse": "A better search gives a worse panel"}
     words["undecided"] = "A better search gives no better panel, beyond noise"
-    subject = "on each dataset, the quarter of optimizers with the highest fitness against the lowest quarter"
+    subject = "from the quarter of optimizers with the lowest fitness on a dataset to the quarter with the highest"
     return _change(standings, standings.payoff, words, subject)
 
 
@@ -162,20 +182,26 @@ def along_finding(standings: Standings) -> str:
     first, last = min(along), max(along)
     words = {"better": "Searching on helps", "worse": "Searching on overfits"}
     words["undecided"] = "Searching on changes the panels' figure by no more than noise"
-    subject = f"the optimizers' mean after {last:,} evaluations against that after {first:,}"
+    subject = f"from {first:,} evaluations to {last:,}, on average over the optimizers"
     return _change(standings, (along[last] - along[first]).mean(axis=1), words, subject)
 
 
+def placing(standings: Standings, name: str) -> str:
+    """One optimizer's place on both questions."""
+    if name not in standings.names:
+        return f"{name} has no place, as some of its jobs failed."
+    default, searching, holding = DEFAULT_PLUGINS["optimizer"], search_places(standings), heldout_places(standings)
+    text = f"{name} takes place {searching[name]} of {len(searching)} by fitness"
+    if test := standings.fitness_tests.get(name):
+        text += f" ({against(standings.control, {'it': test})})"
+    text += f", and place {holding[name]} of {len(holding)} by held-out {Unit(standings.contest.measure or '').title}"
+    if default in standings.names and (test := standings.heldout_tests(default).get(name)):
+        text += f" ({against(default, {'it': test})})"
+    return f"{text}."
+
+
 def against(control: str, tests: Mapping[str, Contrast]) -> str:
-    """By name where they are few, and else by number."""
-    if len(tests) <= _MOST_NAMED:
-        return verdicts.against_control(control, list(tests), list(tests.values()))
-    found = Counter(map(verdicts.outcome, tests.values()))
-    undecided = found[verdicts.VERDICTS["undecided"]]
-    if undecided == len(tests):
-        return f"none of the {len(tests):,} others can be told apart from {control}"
-    better, worse = f"{found['better']:,} of the {len(tests):,} others did better", f"{found['worse']:,} did worse"
-    return f"{better} than {control}, {worse}, and {undecided:,} cannot be told apart from it"
+    return verdicts.against_control(control, list(tests), list(tests.values()))
 
 
 def _tests_panels(standings: Standings) -> bool:
@@ -189,11 +215,11 @@ def _change(standings: Standings, by_cohort: Floats, words: Mapping[str, str], s
         unit = Unit(measure)
         amount = f"{unit.cell(change.value, '+').text}{' points' if unit.is_share else ''} of held-out {unit.title}"
         luck = f"All optimizers share the luck of one set of patients, so a test takes {FEWEST_UNITS} datasets."
-        return f"{amount} for {subject}. {luck}"
+        return f"The change is {amount} {subject}. {luck}"
     verdict = "undecided"
     if change.low > 1e-12 or change.high < -1e-12:
         verdict = "better" if change.value > 0 else "worse"
-    return f"{words[verdict]}: {Measure(measure, *change).as_gain()} for {subject}."
+    return f"{words[verdict]}: {Measure(measure, *change).as_gain()} {subject}."
 
 
 def _units(standings: Standings) -> str:

@@ -205,3 +205,10 @@ def test_a_study_crosses_its_sweeps_with_each_list_of_across(configs):
     swept = configs("--config-dir", "mine", "-m", "study=lab")
     jobs = sorted((config["optimizer"]["name"], config["dataset"], config["size"]) for config in swept)
     assert jobs == [("de", "dlbcl", 3), ("ga", "colon", 3), ("ga", "dlbcl", 3), ("ga", "nci60", 5)]
+
+
+def test_the_field_study_keeps_its_controls_beside_another_optimizer_and_budget(configs):
+    swept = configs("-m", "study=field", "dataset=colon", "fitness=penalized", "optimizer=ga", "budget=77")
+    jobs = [(config["optimizer"]["name"], config["prefilter"]["name"], config["budget"]) for config in swept]
+    controls = [("random", "contrast", 77), ("none", "contrast", 77), ("none", "elastic_net", 77)]
+    assert jobs == [*controls, ("exhaustive", "contrast", 102_090), ("ga", "contrast", 77)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from omegaconf import OmegaConf
 
@@ -13,6 +13,11 @@ from metafs.cli.config.overrides import MOST_JOBS, Axes, read_overrides
 from metafs.errors import MetafsError, unknown
 from metafs.jobs.config import Config
 from metafs.registry import KINDS, registry
+
+
+class _Sweep(NamedTuple):
+    axes: Axes
+    kept: set[str]  # the keys that make a control what it is, which the command line leaves alone
 
 
 def expand(axes: Axes, composer: Composer) -> list[Config]:
@@ -53,19 +58,24 @@ def _applies(key: str, job: Config, composer: Composer) -> bool:
     return not entries or parameter in entries[0].plugin.fields()
 
 
-def _study(name: str, composer: Composer) -> list[Axes]:
+def _study(name: str, composer: Composer) -> list[_Sweep]:
     path = composer.preset("study", name)
     with plain_errors():
         study: Any = OmegaConf.to_container(OmegaConf.load(path))
-    lines = study.get("sweeps") if isinstance(study, dict) else None
-    if lines is None or not _are_lines(lines):
+    if not isinstance(study, dict) or not _are_lines(study.get("sweeps")) or not _are_lines(study.get("controls", [])):
         raise MetafsError(f"{path} needs `sweeps`: a list of lines such as 'optimizer=aco,ga classifier=svm'.")
     across = study.get("across", {})
     if not isinstance(across, dict) or not all(map(_are_lines, across.values())):
         raise MetafsError(f"In {path}, `across` should give each name a list of lines such as 'dataset=colon size=4'.")
-    lists = [[_axes(line) for line in each] for each in (*across.values(), lines)]
-    common = _axes(str(study.get("all", "")))
-    return [common | shared for chosen in product(*lists) if all((shared := _shared(chosen)).values())]
+    common, controls = _axes(str(study.get("all", ""))), list(map(_axes, study.get("controls", [])))
+    lines, sweeps = [*controls, *map(_axes, study["sweeps"])], []
+    for crossed in product(*([_axes(line) for line in each] for each in across.values())):
+        for line in lines:
+            shared = _shared([*crossed, line])
+            kept = set(line).difference(*crossed) if line in controls else set()
+            if all(shared.values()):
+                sweeps.append(_Sweep(common | shared, kept))
+    return sweeps
 
 
 def _are_lines(lines: Any) -> bool:
@@ -85,13 +95,15 @@ def _shared(sweeps: Sequence[Axes]) -> Axes:
     return shared
 
 
-def _narrowed(sweeps: list[Axes], given: Axes) -> list[Axes]:
+def _narrowed(sweeps: list[_Sweep], given: Axes) -> list[Axes]:
     """Values that the study has pick their jobs; new values take the place of the study's."""
     narrowed = []
-    for sweep in sweeps:
+    for sweep, kept in sweeps:
         changed = dict(sweep)
         for key, values in given.items():
-            known = [value for other in sweeps for value in other.get(key, ())]
+            if key in kept:
+                continue
+            known = [value for other in sweeps for value in other.axes.get(key, ())]
             if key in sweep:
                 # Parameters written for one plugin mean nothing to another.
                 replaceable = not any(name.startswith(f"{key}.") for name in sweep)

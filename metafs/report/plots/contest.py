@@ -38,7 +38,7 @@ def mean_ranks(name: str, standings: Standings, named: Named) -> Figure:
         _points(axes, dict(zip(names, zip(values, places, strict=True), strict=True)), named)
         axes.set(xlabel=_RANK, ylabel="Place")
         axes.invert_yaxis()
-        axes.set_yticks(np.unique(np.linspace(1, len(names), 6).round()))
+        axes.set_yticks([1, *MaxNLocator(6, integer=True, prune="both").tick_values(2, len(names))])
         legend_below(canvas, axes)
 
     caption = f"Lines are 95% intervals. {words.search_finding(standings)}"

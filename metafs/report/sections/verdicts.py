@@ -16,6 +16,7 @@ UNVALIDATED = Text(
     "optimistic, and no estimate for new patients. Run with validation=nested for that.",
     "caution",
 )
+_MOST_NAMED = 6
 _AGAINST = {"better": "did better than", "worse": "did worse than", "undecided": "cannot be told apart from"}
 VERDICTS = {"better": "better", "worse": "worse", "undecided": "cannot be told apart"}
 
@@ -27,11 +28,13 @@ def outcome(contrast: Contrast) -> str:
 
 
 def against_control(control: str, others: Sequence[str], contrasts: Sequence[Contrast]) -> str:
+    """By name where they are few, and else by number."""
     parts = []
     for verdict, words in _AGAINST.items():
         names = [name for name, own in zip(others, contrasts, strict=True) if outcome(own) == VERDICTS[verdict]]
         if names:
-            parts.append(f"{listed(names)} {words} {control}")
+            who = listed(names) if len(names) <= _MOST_NAMED else f"{len(names):,} of the {len(others):,} others"
+            parts.append(f"{who} {words} {control}")
     return "; ".join(parts)
 
 
