@@ -16,7 +16,7 @@ def parameter_series(entries: Sequence[Entry]) -> list[tuple[str, list[tuple[flo
     series = []
     for key in differing(list(settings.values())):
         numeric = [entry for entry in entries if type(settings[entry].get(key)) in (int, float)]
-        rest = {entry: repr(sorted((settings[entry] | {key: 0}).items())) for entry in numeric}
+        rest = {entry: repr(sorted({**settings[entry], key: 0}.items())) for entry in numeric}
         for alike in grouped(numeric, rest.__getitem__).values():
             if len(alike) >= 3:
                 series.append((key, sorted(((settings[e][key], e) for e in alike), key=lambda pair: pair[0])))

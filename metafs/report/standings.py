@@ -10,7 +10,7 @@ from metafs.report.sections import verdicts
 from metafs.report.wording import Unit, listed
 from metafs.results import statistics
 from metafs.results.anytime import NEARLY
-from metafs.results.standings import FEWEST_UNITS, Standings
+from metafs.results.standings import FEWEST_DATASETS, Standings
 from metafs.results.statistics import Contrast
 from metafs.search.recipe import DEFAULT_PLUGINS
 from metafs.task.intervals import Estimate
@@ -95,7 +95,7 @@ def heldout_table(name: str, standings: Standings) -> Table:
     if tests:
         header[3:3] = [unit.gain_heading(f"Minus {control}"), f"Against {control}"]
         caption += f" The verdict is by {_TEST}; the 95% intervals are not corrected."
-    rows = []
+    rows: list = []
     for method, place in places.items():
         size = np.mean([(problem.optimizers | problem.unsearched)[method].size for problem in standings.problems])
         row: list = [place, method, unit.cell(scores[method].mean())]
@@ -135,7 +135,9 @@ def search_finding(standings: Standings) -> str:
     if standings.fitness_tests:
         text = f"By fitness, over {_units(standings)}, {against(standings.control, standings.fitness_tests)}."
     else:
-        text = f"It takes {FEWEST_UNITS} searches of each optimizer to test their fitness; set runs={FEWEST_UNITS}."
+        text = f"With only {_units(standings)}, no test could tell these optimizers apart by fitness."
+        if not standings.spans_datasets:
+            text += " More runs or outer folds would allow one."
     if len(leaders) == len(standings.names):
         return f"{text} All have the same mean rank."
     return f"{text} The best mean rank, {standings.ranks[standings.order[0]].value:.1f}, goes to {listed(leaders)}."
@@ -159,7 +161,7 @@ def optimum_finding(standings: Standings) -> str | None:
 def heldout_finding(standings: Standings, control: str) -> str:
     tests, title = standings.heldout_tests(control), Unit(standings.contest.measure or "").title
     if not tests:
-        return f"It takes {FEWEST_UNITS} independent datasets to test so many methods' held-out {title}."
+        return f"It takes {FEWEST_DATASETS} independent datasets to test so many methods' held-out {title}."
     return f"By held-out {title}, over {_units(standings)}, {against(control, tests)}."
 
 
@@ -214,7 +216,7 @@ def _change(standings: Standings, by_cohort: Floats, words: Mapping[str, str], s
     if not standings.spans_datasets:
         unit = Unit(measure)
         amount = f"{unit.cell(change.value, '+').text}{' points' if unit.is_share else ''} of held-out {unit.title}"
-        luck = f"All optimizers share the luck of one set of patients, so a test takes {FEWEST_UNITS} datasets."
+        luck = f"All optimizers share the luck of one set of patients, so a test takes {FEWEST_DATASETS} datasets."
         return f"The change is {amount} {subject}. {luck}"
     verdict = "undecided"
     if change.low > 1e-12 or change.high < -1e-12:

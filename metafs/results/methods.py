@@ -122,7 +122,7 @@ def _of_objective(settings: MethodSettings) -> MethodSettings:
 
 
 def _plugin_label(kind: str, settings: MethodSettings) -> str:
-    name = settings[kind]
+    name = str(settings[kind])
     if kind == "optimizer" and _ALGORITHM in settings:
         return f"{name} {settings[_ALGORITHM]}"
     return _NONE_MEANS.get(kind, name) if name == "none" else name

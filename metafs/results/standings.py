@@ -15,7 +15,7 @@ from metafs.results.statistics import Contrast
 from metafs.task.intervals import Estimate
 from metafs.wording import count
 
-FEWEST_UNITS = 6  # with fewer, even one method that always wins has p > 0.05
+FEWEST_DATASETS = 6  # with fewer, even one method that always wins has p > 0.05
 _FEWEST_TO_CORRELATE = 4
 
 
@@ -35,7 +35,7 @@ class Standings:
         self.left_out = [*compress(everyone, ~optimizers), *(p.dataset for p in compress(contest.problems, ~problems))]
         self.control = next((name for name in controls if name in self.names), self.names[0])
         self.cohorts = len({problem.cohort for problem in self.problems})
-        self.spans_datasets = self.cohorts >= FEWEST_UNITS
+        self.spans_datasets = self.cohorts >= FEWEST_DATASETS
         self._fitness = [self._of_each(problem, lambda trial: trial.fitness).T for problem in self.problems]
 
     @property
@@ -160,8 +160,9 @@ class Standings:
         return values - values[:, [self.names.index(self.control)]]
 
     def _tested(self, gains: Floats) -> dict[str, Contrast]:
-        """Empty where no test could reject."""
+        """Empty where even an optimizer that led in every unit would pass for luck, among so many."""
         others = [name != self.control for name in self.names]
-        if len(gains) < FEWEST_UNITS or not any(others):
+        with_a_winner = np.column_stack([np.ones(len(gains)), gains[:, others]])
+        if not any(others) or not statistics.sign_flips(with_a_winner)[0].differs:
             return {}
         return dict(zip(compress(self.names, others), statistics.sign_flips(gains[:, others]), strict=True))

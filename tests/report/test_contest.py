@@ -109,8 +109,8 @@ def test_a_hundred_equal_methods_are_seldom_called_different():
 
 def test_every_figure_says_so_when_the_methods_are_equal():
     findings = {
-        "c-ranks": (words.search_finding, "9 of the 9 others cannot be told apart"),
-        "c-anytime": (words.anytime_finding, "9 of the 9 others cannot be told apart"),
+        "c-ranks": (words.search_finding, "all 9 others cannot be told apart"),
+        "c-anytime": (words.anytime_finding, "all 9 others cannot be told apart"),
         "c-along-search": (words.along_finding, "no more than noise"),
         "c-fitness-against-heldout": (words.payoff_finding, "no better panel"),
     }
@@ -149,3 +149,8 @@ def test_a_run_shows_its_front_its_course_and_its_planted_markers(analysed, repo
         result["heldout"]["balanced_accuracy"]
     )
     assert "no more than noise" in page.text and "Recall: 50% (pair 1 of 2)" in page.text
+
+
+def test_too_few_searches_for_a_crowd_give_no_verdict():
+    standings = simulated(1, np.repeat([0, 0.1], [99, 1]), datasets=1)
+    assert standings.fitness_tests == {} and "no test could tell" in words.search_finding(standings)

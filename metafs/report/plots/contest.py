@@ -93,7 +93,8 @@ def fitness_against_heldout(name: str, standings: Standings, named: Named) -> Fi
         axes = canvas.subplots()
         _points(axes, points, named)
         for look, method in enumerate(drawn_levels, 1):
-            axes.axhline(levels[method], **stroke(look) | {"color": INK}, linewidth=1, label=method, gid="legend")
+            dashes = stroke(look)["linestyle"]
+            axes.axhline(levels[method], color=INK, linestyle=dashes, linewidth=1, label=method, gid="legend")
         axes.set(xlabel="Mean fitness", ylabel=unit.heading("Held-out"))
         axes.xaxis.set_major_locator(MaxNLocator(6))
         legend_below(canvas, axes)
@@ -114,7 +115,7 @@ def _points(axes: Axes, points: Mapping[str, tuple[float, float]], named: Named)
 
 def _curves(axes: Axes, at: Sequence[int], curves: Mapping[str, Floats], named: Named) -> None:
     for own, look in named.items():
-        points = {"marker": marker(look), "markersize": 4, "markevery": max(len(at) // 6, 1)}
+        points: dict = {"marker": marker(look), "markersize": 4, "markevery": max(len(at) // 6, 1)}
         axes.plot(at, curves[own], label=own, gid="legend", zorder=3, **points, **stroke(look))
     if others := [np.column_stack([at, curve]) for own, curve in curves.items() if own not in named]:
         axes.add_collection(LineCollection(others, color=PALE, linewidth=0.5, alpha=0.7))

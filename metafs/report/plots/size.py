@@ -77,7 +77,7 @@ def front(entry: Entry) -> Figure:
         axes.set_ylabel(label)
         gene_axis(axes, [size for points in fronts for size, _ in points])
 
-    rows = [[number, *point] for number, points in enumerate(fronts, 1) for point in points]
+    rows: list = [[number, *point] for number, points in enumerate(fronts, 1) for point in points]
     caption = (
         "Each point is a subset that no smaller one matched; front.csv has its genes. The error is the search's own, "
         "so it falls with more genes even in pure noise."

@@ -33,7 +33,8 @@ def against_control(control: str, others: Sequence[str], contrasts: Sequence[Con
     for verdict, words in _AGAINST.items():
         names = [name for name, own in zip(others, contrasts, strict=True) if outcome(own) == VERDICTS[verdict]]
         if names:
-            who = listed(names) if len(names) <= _MOST_NAMED else f"{len(names):,} of the {len(others):,} others"
+            number = f"all {len(others):,}" if len(names) == len(others) else f"{len(names):,} of the {len(others):,}"
+            who = listed(names) if len(names) <= _MOST_NAMED else f"{number} others"
             parts.append(f"{who} {words} {control}")
     return "; ".join(parts)
 
