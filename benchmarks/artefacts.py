@@ -13,26 +13,18 @@ CASES = ((30, 2), (30, 10), (300, 4), (20_000, 10))  # genes, and the factor bet
 
 
 def main(seeds: int) -> None:
-    print(
-        "| Artefact |",
-        " | ".join(f"`{name}`" for name in CLASSIFIERS),
-        "| Worst case | Marker found | Accuracy with it |",
-    )
-    print("|---" * (len(CLASSIFIERS) + 4) + "|")
+    headings = [*(f"`{name}`" for name in CLASSIFIERS), "Lowest case", "Highest", "Marker found", "Accuracy with it"]
+    print(f"| Artefact | {' | '.join(headings)} |\n{'|---' * (len(headings) + 1)}|")
     for artefact in ARTEFACTS:
-        figures = np.zeros((2, len(CASES), seeds, len(CLASSIFIERS), 2))
-        for marker, case, seed in np.ndindex(figures.shape[:3]):
-            task = simulated(artefact, *CASES[case], bool(marker), seed)
-            figures[marker, case, seed] = [held_out(task, classifier) for classifier in CLASSIFIERS]
-        alone, planted = figures[0, ..., 0], figures[1]
-        cells = [
-            *alone.mean(axis=(0, 1)),
-            alone.mean(axis=(1, 2)).max(),
-            planted[..., 1].mean(),
-            planted[..., 0].mean(),
-        ]
-        print(f"| {artefact} |", " | ".join(f"{cell:.2f}" for cell in cells), "|", flush=True)
+        alone, planted = np.zeros((len(CASES), seeds, len(CLASSIFIERS))), []
+        for case, seed in np.ndindex(alone.shape[:2]):
+            task = simulated(artefact, *CASES[case], False, seed)
+            alone[case, seed] = [held_out(task, classifier)[0] for classifier in CLASSIFIERS]
+            planted.append(held_out(simulated(artefact, *CASES[case], True, seed), "formula"))
+        by_case, (accuracy, found) = alone.mean(axis=(1, 2)), np.mean(planted, axis=0)
+        cells = [*alone.mean(axis=(0, 1)), by_case.min(), by_case.max(), found, accuracy]
+        print(f"| {artefact} | {' | '.join(f'{cell:.2f}' for cell in cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 4)

@@ -15,6 +15,7 @@ from metafs.registry import registry
 from metafs.search.recipe import Recipe
 from metafs.search.training import Training
 from metafs.task.splits import make_folds
+from metafs.task.task import Task
 
 Splits = list[tuple[Ints, Ints]]
 
@@ -58,9 +59,9 @@ def short_name(dataset: str) -> str:
 def top_genes(dataset: str, keep: int) -> tuple[Floats, Ints]:
     """The matrix that a search sees: preprocessed as by default, and cut to the best genes by signal to noise."""
     data = metafs.load(dataset)
-    recipe = Recipe.from_config({"prefilter": {"name": "snr", "keep": keep}})
-    training = Training(recipe, data.X, np.unique(data.y, return_inverse=True)[1], None)
-    return training.X, training.y
+    recipe = Recipe.from_config({"classifier": "ridge", "prefilter": {"name": "snr", "keep": keep}})
+    training = Training(recipe, Task.of(data))
+    return training.X, training.target.y
 
 
 def simulated(samples: int, genes: int) -> tuple[Floats, Ints]:

@@ -27,7 +27,8 @@ class Coarsening:
     scale: str
     groups: Ints
     seed: int
-    steps: Floats  # (groups, genes), in unlogged units; 0 leaves the values as they are
+    factors: Floats  # each training sample's level, unlogged
+    steps: Floats  # (groups, genes), unlogged and at level 0; 0 leaves the values as they are
 
     @classmethod
     def of(cls, X: Floats, rows: Ints, survey: Survey, groups: Ints) -> Self | None:
@@ -45,18 +46,22 @@ class Coarsening:
         shallow, deep = np.argmax(units), np.argmin(units)
         if units[shallow] < _LEAST_RATIO * units[deep] or zeros[shallow] <= zeros[deep]:
             return None
+        units /= np.exp2(group_means(survey.levels, groups))
+        if units[shallow] < _LEAST_RATIO * units[deep]:  # the larger values are only a factor on whole samples
+            return None
         steps = np.zeros((len(units), X.shape[1]))
         means, noise = zip(*(_moments(X, rows, survey, groups == group) for group in range(len(units))), strict=True)
         for group in np.flatnonzero(_LEAST_RATIO * units <= units[shallow]):
             steps[group] = (noise[shallow] - noise[group]) * means[group]
         steps = np.clip(np.nan_to_num(steps, nan=np.inf), 0, _LARGEST_STEP * units[shallow])
-        return cls(scale, groups, zlib.crc32(smallest.tobytes()), steps)
+        return cls(scale, groups, zlib.crc32(smallest.tobytes()), np.exp2(survey.levels), steps)
 
     def logs(self, values: Floats, samples: Ints, columns: Ints) -> Floats:
         """`to_log2` of these training samples' values, coarsened."""
         from metafs.search.kernels import thinned, uniforms
 
         amounts, steps = _amounts(values, self.scale), self.steps[np.ix_(self.groups[samples], columns)]
+        steps *= self.factors[samples, None]
         trials = np.divide(_FINE * amounts, steps, out=np.zeros_like(steps), where=steps > 0)
         reads = thinned(trials, np.full(len(samples), 1 / _FINE), uniforms(samples, columns, self.seed))
         amounts = np.where(steps > 0, reads * steps, amounts)

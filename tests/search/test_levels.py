@@ -10,6 +10,7 @@ from scipy import sparse, stats
 import metafs
 from artefacts import ARTEFACTS, CLASSIFIERS, held_out, simulated
 from metafs.data.sparse import SparseValues
+from metafs.search.coarsening import Coarsening
 from metafs.search.kernels import thinned, uniforms
 from metafs.search.levels import sample_levels
 from metafs.search.preprocess import FittedPreprocess, Preprocess, comparable
@@ -142,3 +143,10 @@ def test_thinning_is_binomial(reads, share):
 def test_banned_genes_are_no_references():
     banned = np.arange(20)
     assert Preprocess().prepare(logs(30), "log2", banned=banned).steps.references.min() >= 20
+
+
+def test_counts_that_were_multiplied_are_not_taken_for_a_normalised_file():
+    task = simulated("low counts", 100, 1, False, 0)
+    for deep in (0, 1):
+        X = task.X * np.where(task.target.y == deep, 3, 1)[:, None]
+        assert not isinstance(Preprocess().prepare(X, "counts", target=task.target.y).source.dimming, Coarsening)
