@@ -84,7 +84,7 @@ def check_direction(panel: Panel, matched: Matched, scale: str) -> None:
         return
     values = to_log2(matched.own, scale)
     as_read, reversed_ = _misfit(panel, values), _misfit(panel, -values)
-    if as_read * _CLEARLY**0.5 < reversed_:
+    if as_read * _CLEARLY < reversed_:
         return
     if reversed_ * _CLEARLY < as_read:
         evidence = "its genes are low where the panel's were high"
