@@ -154,7 +154,7 @@ def remarks(heldout: HeldOut, data: DataSummary) -> list[str]:
     """Sentences on what the held-out figures rest on, and how they compare."""
     sentences = []
     if heldout.compared_within_batches is not None:
-        within = "cohorts" if heldout.cohorts else "batches"
+        within = "cohorts, and within any batches that they have" if heldout.cohorts else "batches"
         sentences.append(
             f"Samples are compared within {within}, so the figures rest on the {heldout.compared_within_batches:,} "
             f"of {data.samples:,} that share theirs with another outcome."
