@@ -96,10 +96,10 @@ class Survey:
         if count is None or not len(anchors.columns):
             return anchors if self.levels.any() else Reference()
         free = np.argsort(_unsteadiness(self.residuals), kind="stable")[:_CANDIDATE_REFERENCES].tolist()
-        residuals, chosen = np.nan_to_num(self.residuals), []
+        residuals, chosen = np.nan_to_num(self.residuals), np.zeros(0, dtype=np.int64)
         while free and len(chosen) < count:
             errors = residuals[:, chosen].sum(axis=1, keepdims=True) + residuals[:, free]
-            chosen.append(free.pop(int(np.argmin(errors.var(axis=0)))))
+            chosen = np.append(chosen, free.pop(int(np.argmin(errors.var(axis=0)))))
         return Reference(anchors.columns[chosen], anchors.centres[chosen], anchors.pooled)
 
 
@@ -147,11 +147,11 @@ def _well_measured(logs: Floats, limit: float, scale: str) -> tuple[Ints, bool]:
     enough = min(logs.shape[1] // 2, 10)
     if scale == "counts" and np.count_nonzero(share >= 0.9) < enough:
         reads = np.nansum(np.exp2(logs), axis=0)
-        return _best(reads, varies, max(enough, np.count_nonzero(reads) // 2)), True
+        return _best(reads, varies, max(enough, int(np.count_nonzero(reads)) // 2)), True
     usable = varies & (share > 0) & (share >= min(0.9, np.sort(share)[-enough]))
     # Faint genes hold a background that does not grow with the level. A small panel has none to spare.
     brightness = np.sum(logs, axis=0, where=clear) / np.maximum(clear.sum(axis=0), 1)
-    return _best(brightness, usable, max(_FEW_GENES, np.count_nonzero(usable) // 2)), False
+    return _best(brightness, usable, max(_FEW_GENES, int(usable.sum()) // 2)), False
 
 
 def _best(scores: Floats, allowed: Bools, count: int) -> Ints:

@@ -66,7 +66,7 @@ class Prepared:
 
     def __init__(self, source: Source, steps: FittedPreprocess, genes: str) -> None:
         self.source, self._steps, self._genes = source, steps, genes
-        self._deviations: Floats | None = None
+        self._deviations = np.zeros(0)
 
     @property
     def steps(self) -> FittedPreprocess:
@@ -77,7 +77,7 @@ class Prepared:
     @property
     def squares(self) -> Floats:
         """Each gene's summed squared deviations from its mean, after all steps."""
-        if self._deviations is None:
+        if not len(self._deviations):
             self.products(np.zeros((0, len(self.source.rows))))
         return self._deviations / self._steps.spread**2
 
@@ -111,7 +111,7 @@ class Prepared:
             add_tile(tile, codes[samples], start, sums, squares)
             if not in_groups:
                 products[:, columns] += weights[:, samples] @ tile
-        if self._deviations is None:
+        if not len(self._deviations):
             self._fit_genes(sums.sum(axis=0), squares, gaps)
         steps, totals = self._steps, weights.sum(axis=1, keepdims=True)
         for start in range(0, genes, _TILE_COLUMNS):

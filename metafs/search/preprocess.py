@@ -8,7 +8,7 @@ import numpy as np
 from metafs.api import Field, Floats, Ints
 from metafs.api.plugin import Parameters
 from metafs.data.matrix import cells
-from metafs.data.scale import SCALES, UNLOGGED, excerpt, log_values
+from metafs.data.scale import SCALES, UNLOGGED, excerpt, floor_of, log_values
 from metafs.errors import MetafsError
 from metafs.search.coarsening import Coarsening
 from metafs.search.dimming import Dimming, groups_of
@@ -134,12 +134,16 @@ def comparable(X: Floats, scale: str, y: np.ndarray | None = None) -> tuple[Floa
     kind = SCALES[scale]
     if not kind.portable or (level_may_be_biology(X, scale) and scale != "ct"):
         return np.array(X[:], dtype=np.float64), f"{kind.description}, as in the file"
-    words = {"ct": "qPCR cycles, negated"}.get(
-        scale, kind.description if kind.is_logged else f"log2 {kind.description}"
-    )
+    words = kind.description if kind.is_logged else f"log2 {kind.description}"
+    if scale == "ct":
+        words += ", negated"
     if level_may_be_biology(X, scale):
         return log_values(X, scale), words
-    source = Preprocess().prepare(X, scale, target=y, references=None).source
+    # A lower floor than a panel's, so that faint genes keep their differences.
+    some = excerpt(X)
+    noise = -float(np.median(some[some < 0])) if scale == "raw" and (some < 0).any() else np.inf
+    preprocess = Preprocess(noise=noise if noise < (floor_of(X, scale) or 0) else None)
+    source = preprocess.prepare(X, scale, target=y, references=None).source
     values = source.levels(np.arange(X.shape[1]))
     # Genes that never vary would otherwise mirror the levels.
     constant = ~(np.fmax.reduce(X[:], axis=0) > np.fmin.reduce(X[:], axis=0))

@@ -84,7 +84,8 @@ class FittedPreprocess:
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         """The first format of panel.json has neither a floor nor a reference."""
-        values = dict(stored) | {key: np.array(stored[key], dtype=float) for key in ("fill", "center", "spread")}
+        values: dict[str, Any] = dict(stored)
+        values |= {key: np.array(stored[key], dtype=float) for key in ("fill", "center", "spread")}
         values["floor"] = -np.inf if stored.get("floor") is None else float(stored["floor"])
         if reference := stored.get("reference"):
             columns, centres = np.array(reference["columns"], dtype=np.int64), np.array(reference["centres"], float)
