@@ -61,7 +61,7 @@ def top_genes(dataset: str, keep: int) -> tuple[Floats, Ints]:
     data = metafs.load(dataset)
     recipe = Recipe.from_config({"classifier": "ridge", "prefilter": {"name": "snr", "keep": keep}})
     training = Training(recipe, Task.of(data))
-    return training.X, training.target.y
+    return training.wrapper.X, training.target.y
 
 
 def simulated(samples: int, genes: int) -> tuple[Floats, Ints]:

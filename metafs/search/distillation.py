@@ -1,7 +1,6 @@
 """From training samples to formulas: their size, their weights, and the map from their scores to answers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +9,12 @@ from metafs.search.curves import Curves
 from metafs.search.formula import Formula, floor_shares
 from metafs.search.lesson import Lesson, Platforms
 from metafs.search.model import Model, Preprocessed
-from metafs.search.rehearsal import InnerFold
+from metafs.search.rehearsal import InnerFold, Rehearsal
 from metafs.search.values import TrainingValues
 from metafs.task.covariates import Filling
 from metafs.task.link import Link
 from metafs.task.predictions import Answers
 
-_NEAR = 0.005  # half a point of accuracy
 _MOST_REHEARSED_CANDIDATES = 500
 _MOST_ONE_SIDED, _WORTH_A_COUNTERWEIGHT = 100, 1.5
 # A platform's offsets are taken to be at most this many times the typical gene's variance within the training data,
@@ -56,25 +54,11 @@ class Distillation:
         self._lesson = Lesson(classifier, self.task, samples[0])
         self._student, self._center = self._lesson.student(genes, values.as_measured(genes), self._platforms)
         candidates = min(len(genes), _MOST_REHEARSED_CANDIDATES)
-        self._folds = [
+        folds = [
             InnerFold(classifier, values, own, split, self._platforms, candidates)
             for own, split in zip(samples[1:], splits, strict=True)
         ]
-        self._links: dict[int, Link] = {}
-
-    def size(self, most: int) -> int:
-        """The fewest genes that come near the large model out of fold, or else the number that comes nearest."""
-        if not self._tests_every_stratum:
-            return most
-        target, covariates = self.task.take(self._held_out).target, self.values.covariates[self._held_out]
-        size = min(max(len(self.values.required), 1 if self._platforms is None else 2), most)
-        shortfalls: dict[int, float] = {}
-        while size not in shortfalls:
-            shortfalls[size] = target.shortfall(self._scores(size), self._large_scores, covariates)
-            if shortfalls[size] <= _NEAR:
-                return size
-            size = min(size + 1 + size // 6, most)
-        return min(shortfalls, key=shortfalls.__getitem__)
+        self.rehearsal = Rehearsal(values, folds)
 
     def evaluate(self, masks: Bools) -> Outcome:
         explained = self._student.explained(masks)
@@ -117,7 +101,7 @@ class Distillation:
             else:  # a straight line over the range that training saw
                 ends = np.array([levels.min(axis=0), levels.max(axis=0)])
                 curves = Curves(ends, ends)
-        link = self._link(len(places))
+        link = self.rehearsal.link(len(places))
         return Formula(
             columns, columns, steps.scale, typical, weights, offset, shares, curves, link, self.values.filling
         )
@@ -132,7 +116,7 @@ class Distillation:
             curves=self.values.curves(large.genes),
             weights=large.weights,
             center=self._lesson.large_center,
-            link=self._fit_link(self._large_scores),
+            link=self.rehearsal.large_link(),
             filling=self.values.filling,
         )
 
@@ -142,38 +126,3 @@ class Distillation:
         typical = float(np.median(variances[variances > 0])) if variances.any() else 0.0
         floor = (self._steps.floor - self._steps.center[self.values.allowed]) / spread
         return Platforms(spread, brightness, floor, min(classifier.platform_variance, _MOST_OFFSET_VARIANCE * typical))
-
-    @cached_property
-    def _tests_every_stratum(self) -> bool:
-        """With a handful of samples, the inner folds may not. Then nothing is known of how sure a score is."""
-        strata = self.task.target.strata
-        return bool(self._folds) and bool(np.isin(strata, strata[self._tested]).all())
-
-    @property
-    def _tested(self) -> Ints:
-        return np.concatenate([fold.rows for fold in self._folds])
-
-    @property
-    def _held_out(self) -> Ints:
-        return self._tested if self._tests_every_stratum else np.arange(len(self.task))
-
-    def _scores(self, size: int) -> Floats:
-        return self._pooled([fold.scores(size) for fold in self._folds])
-
-    @cached_property
-    def _large_scores(self) -> Floats:
-        return self._pooled([fold.large_scores for fold in self._folds])
-
-    def _pooled(self, scores: list[Floats]) -> Floats:
-        """Out-of-fold scores of the `_held_out` samples, from which a batch earns nothing."""
-        if not self._tests_every_stratum:
-            return np.zeros((len(self.task), self.task.target.outputs))
-        return self.task.take(self._held_out).without_batches(np.concatenate(scores))[0]
-
-    def _link(self, size: int) -> Link:
-        if size not in self._links:
-            self._links[size] = self._fit_link(self._scores(size))
-        return self._links[size]
-
-    def _fit_link(self, scores: Floats) -> Link:
-        return self.task.take(self._held_out).target.link(scores, self.values.covariates[self._held_out])

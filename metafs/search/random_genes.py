@@ -43,7 +43,7 @@ class RandomSets(Preprocessed):
             masks=draws.argsort(axis=1).argsort(axis=1) < size,
             preprocess=steps.only(columns),
             curves=values.curves(genes) if values.curved else None,
-            estimator=training.estimator(len(task)),
+            estimator=training.wrapper.estimator(len(task)),
             X=X,
             y=training.target.y,
         )

@@ -84,7 +84,7 @@ def _result(
         config=recipe.as_config() | {"validation": resampling.values(), "dataset": task.data.name},
         versions=versions(plugins),
         plugins={kind: PluginRecord(summary=summary_of(own), citation=own.citation) for kind, own in plugins.items()},
-        dataset=records.data_summary(task, training.preprocess.transform),
+        dataset=records.data_summary(task, training.prepared.steps.transform),
         genes=task.genes[final.columns].tolist(),
         panel=SearchScore(accuracy=final.accuracy, fitness=final.search.fitness, size=len(final.columns)),
         search=records.mean_search(searches),

@@ -116,7 +116,7 @@ def watching(progress: Progress, training_sets: int, n_jobs: int | None) -> Iter
 def announce_slow_path(training: Training, evaluations: int, n_jobs: int | None, progress: Progress) -> None:
     if training.distillation is not None:
         return
-    scorer, _ = training.scorer(run=0)
+    scorer, _ = training.wrapper.scorer(run=0)
     if scorer.compiled:
         return
     genes, cores = len(training.columns), effective_n_jobs(n_jobs)

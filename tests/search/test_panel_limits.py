@@ -92,7 +92,7 @@ def test_the_error_that_an_optimizer_sees_is_the_fitnesss_own():
     for balanced in True, False:
         config = {"classifier": "knn", "fitness": {"name": "accuracy", "balanced": balanced}}
         training = Training(Recipe.from_config(config), task)
-        evaluate = Evaluator(training.scorer(0)[0], training.recipe.fitness, training.rank, 1)
+        evaluate = Evaluator(training.wrapper.scorer(0)[0], training.recipe.fitness, training.rank, 1)
         outcome = evaluate(mask)
         assert outcome.error == pytest.approx(1 - outcome.fitness)
         assert (evaluate.accuracy(mask[0]) > outcome.fitness[0] + 0.1) == balanced

@@ -81,7 +81,7 @@ def test_an_empty_subset_is_never_the_answer(batch):
 def test_a_repeat_is_scored_once():
     X, y = planted(genes=3, informative=[0])
     training = Training(Recipe.from_config({"prefilter": "none"}), Task.from_arrays(X, y))
-    scorer, _ = training.scorer(0)
+    scorer, _ = training.wrapper.scorer(0)
     scored, predict = [], scorer.predict
     scorer.predict = lambda masks, scores: scored.extend(masks.tolist()) or predict(masks, scores)
     evaluate = Evaluator(scorer, training.recipe.fitness, training.rank, budget=6)
