@@ -10,6 +10,11 @@ from metafs.files import csv_text
 from metafs.search.formula import Formula
 
 FORMULA = "formula.csv"
+_IN_TRAINING = {
+    "log10": " For log10 values, as in training, the amount is 10^x.",
+    "logged": " The training values were taken for log2.",
+    "lfq": " In intensities like those of training, a zero is a missing value.",
+}
 
 
 def formula_table(
@@ -74,10 +79,11 @@ def formula_csv(formula: Formula, genes: Sequence[str], symbols: Sequence[str], 
 
 
 def _portable_steps(formula: Formula) -> list[str]:
-    logged = "logged values are taken for log2" if formula.scale == "logged" else "or 2^x for log2 values"
+    in_training = _IN_TRAINING.get(formula.scale, "")
     return [
-        f"Each gene's amount is its count or intensity, 2^-Ct for qPCR cycles, {logged}. Zero, a negative intensity "
-        "and Undetermined (Ct 40 or more) are an amount of 0. The weights sum to zero, so no normalisation is needed.",
+        "Each gene's amount is its count or intensity, 2^x for a log2 value, or 2^-Ct for qPCR cycles. Zero, a "
+        "negative intensity and Undetermined (Ct 40 or more) are an amount of 0. The weights sum to zero, so no "
+        f"normalisation is needed.{in_training}",
         "A missing gene's amount is 2^(typical + level), where level is the mean of log2(amount) - typical over the "
         "genes with an amount above 0.",
         "The sample's floor is the sum of floor_share x amount. A measured gene's value is log2 of its amount or of "
