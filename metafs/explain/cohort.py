@@ -14,7 +14,7 @@ from metafs.errors import MetafsError
 from metafs.explain.columns import varies
 from metafs.explain.genes import Gene
 from metafs.results.predict.profile import known_mean
-from metafs.search.preprocess import comparable
+from metafs.search.comparable import comparable
 
 _MOST_VALUES = 200_000_000  # the tests and ranks take several dense copies
 _CHANGES = {"zscores": "difference in z-score"}

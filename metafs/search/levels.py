@@ -167,20 +167,20 @@ def _fit(logs: Floats, pooled: bool) -> tuple[Floats, Floats]:
         expected = means * totals / totals.mean()
         return np.log2(means), np.where(np.isnan(logs) | (totals == 0), np.nan, reads / (expected + 1e-300) - 1)
     logs = np.where(np.isfinite(logs), logs, np.nan)
-    levels = np.nan_to_num(trimmed_mean(logs - _known_mean(logs)))[:, None]
-    centres = _known_mean(logs - levels)
+    levels = np.nan_to_num(trimmed_mean(logs - column_means(logs)))[:, None]
+    centres = column_means(logs - levels)
     return centres, logs - levels - centres
 
 
 def _unsteadiness(residuals: Floats) -> Floats:
     """A gene's variance, with a price on the samples that lack it."""
-    return _known_mean(residuals**2) / np.maximum(np.isfinite(residuals).mean(axis=0), 1e-9) ** 2
+    return column_means(residuals**2) / np.maximum(np.isfinite(residuals).mean(axis=0), 1e-9) ** 2
 
 
 def _levels_differ(logs: Floats, pooled: bool) -> bool:
     """They do if two halves of the genes agree, beyond chance, on which samples are high."""
     logs = np.log2(np.exp2(logs) + 1) if pooled else np.where(np.isfinite(logs), logs, np.nan)
-    gaps = logs - _known_mean(logs)
+    gaps = logs - column_means(logs)
     # Markers that rise together are no level, so the genes that vary most have no say.
     gaps = gaps[:, np.argsort(_unsteadiness(gaps), kind="stable")[: max(2 * gaps.shape[1] // 3, _FEWEST_GENES)]]
     one, other = (np.nan_to_num(trimmed_mean(gaps[:, start::2])) for start in (0, 1))
@@ -189,6 +189,7 @@ def _levels_differ(logs: Floats, pooled: bool) -> bool:
     return bool(np.corrcoef(one, other)[0, 1] > np.tanh(2.3 / np.sqrt(max(len(logs) - 3, 1))))
 
 
-def _known_mean(values: Floats) -> Floats:
+def column_means(values: Floats) -> Floats:
+    """Over the known values. A column with none has 0, so that it needs no special case."""
     known = ~np.isnan(values)
     return values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)

@@ -8,15 +8,15 @@ import numpy as np
 from metafs.api import Field, Floats, Ints
 from metafs.api.plugin import Parameters
 from metafs.data.matrix import cells
-from metafs.data.scale import SCALES, UNLOGGED, excerpt, floor_of, log_values
+from metafs.data.scale import UNLOGGED, excerpt
 from metafs.errors import MetafsError
 from metafs.search.coarsening import Coarsening
 from metafs.search.dimming import Dimming, groups_of
-from metafs.search.levels import Survey, level_may_be_biology
+from metafs.search.levels import Survey
 from metafs.search.prepared import Prepared, Source, gene_scaling
 from metafs.search.steps import FittedPreprocess, transformed
 
-__all__ = ["FittedPreprocess", "Preprocess", "comparable"]
+__all__ = ["FittedPreprocess", "Preprocess"]
 
 REFERENCE_GENES = 5
 _UNFITTED = np.zeros(0)
@@ -124,33 +124,6 @@ class Preprocess(Parameters):
         constant = high - low <= 1e-12 * np.abs(high)
         center, spread = gene_scaling(self.genes, np.where(constant, low, center), np.where(constant, 0.0, spread))
         return replace(steps, fill=fill, center=center, spread=spread)
-
-
-def comparable(X: Floats, scale: str, y: np.ndarray | None = None) -> tuple[Floats, str]:
-    """Values for comparing samples, in the scale's `unit` and NaN where missing, and a phrase that says what they are.
-
-    Given the classes `y`, one that was measured more deeply than another is dimmed to match.
-    """
-    kind = SCALES[scale]
-    if not kind.portable or (level_may_be_biology(X, scale) and scale != "ct"):
-        return np.array(X[:], dtype=np.float64), f"{kind.description}, as in the file"
-    words = kind.description if kind.is_logged else f"log2 {kind.description}"
-    if scale == "ct":
-        words += ", negated"
-    if level_may_be_biology(X, scale):
-        return log_values(X, scale), words
-    # A lower floor than a panel's, so that faint genes keep their differences.
-    some = excerpt(X)
-    noise = -float(np.median(some[some < 0])) if scale == "raw" and (some < 0).any() else np.inf
-    preprocess = Preprocess(noise=noise if noise < (floor_of(X, scale) or 0) else None)
-    source = preprocess.prepare(X, scale, target=y, references=None).source
-    values = source.levels(np.arange(X.shape[1]))
-    # Genes that never vary would otherwise mirror the levels.
-    constant = ~(np.fmax.reduce(X[:], axis=0) > np.fmin.reduce(X[:], axis=0))
-    values[:, constant] = np.fmin.reduce(values[:, constant], axis=0)
-    if scale == "log10":
-        values /= np.log2(10)
-    return values, f"{words}, each sample at a common level" if source.sample_levels.any() else words
 
 
 def _usual_transform(scale: str) -> str:

@@ -11,9 +11,10 @@ import metafs
 from artefacts import ARTEFACTS, CLASSIFIERS, held_out, simulated
 from metafs.data.sparse import SparseValues
 from metafs.search.coarsening import Coarsening
+from metafs.search.comparable import comparable
 from metafs.search.kernels import thinned, uniforms
 from metafs.search.levels import sample_levels
-from metafs.search.preprocess import FittedPreprocess, Preprocess, comparable
+from metafs.search.preprocess import FittedPreprocess, Preprocess
 from metafs.search.recipe import Recipe
 from metafs.search.training import Training
 
@@ -150,3 +151,12 @@ def test_counts_that_were_multiplied_are_not_taken_for_a_normalised_file():
     for deep in (0, 1):
         X = task.X * np.where(task.target.y == deep, 3, 1)[:, None]
         assert not isinstance(Preprocess().prepare(X, "counts", target=task.target.y).source.dimming, Coarsening)
+
+
+def test_explain_keeps_a_file_whose_steady_genes_differ_while_the_typical_gene_does_not():
+    X = logs(1000)
+    steady = np.argsort(X.mean(axis=0))[-100:]
+    X[:, steady] = X[:, steady].mean(axis=0) + 0.2 * Y[:, None] + (X[:, steady] - X[:, steady].mean(axis=0)) / 4
+    np.testing.assert_array_equal(comparable(X, "log2", Y)[0], X)
+    shifted = comparable(X + 0.5 * Y[:, None], "log2", Y)[0]
+    assert abs(np.median(shifted[Y == 1].mean(axis=0) - shifted[Y == 0].mean(axis=0))) < 0.15
