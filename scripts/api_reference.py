@@ -11,6 +11,11 @@ from types import ModuleType
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 MODULES = ("metafs", "metafs.api", "metafs.testing")
+RESULT_PARTS = (
+    ("metafs.results.panel", "Panel"),
+    ("metafs.results.heldout", "HeldOut"),
+    ("metafs.task.measure", "Measure"),
+)
 _WIDTH = 116
 _OPENING = """# API reference
 
@@ -26,6 +31,9 @@ def reference() -> str:
         parts += [f"## `{module.__name__}`", inspect.getdoc(module)]
         for name in module.__all__:
             parts += _entry(module, name)
+    parts.append("## Parts of a `Result`")
+    for home, name in RESULT_PARTS:
+        parts += _entry(import_module(home), name)
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
@@ -56,7 +64,8 @@ def _class_entry(node: ast.ClassDef) -> Iterator[str | None]:
 
 def _description(node: ast.FunctionDef | ast.ClassDef) -> str:
     """The docstring, with its indented `name: meaning` lines as a list."""
-    return re.sub(r"^    (\w+):", r"- `\1`:", ast.get_docstring(node) or "", flags=re.MULTILINE)
+    text = re.sub(r"\n {8}", " ", ast.get_docstring(node) or "")
+    return re.sub(r"^    ([*\w]+):", r"- `\1`:", text, flags=re.MULTILINE)
 
 
 def _member(method: ast.FunctionDef) -> str:
