@@ -133,7 +133,7 @@ def search_finding(standings: Standings) -> str:
         return f"{standings.control} has no rival but the optimum."
     leaders = [name for name, place in search_places(standings).items() if place == 1]
     if standings.fitness_tests:
-        text = f"By fitness, over {_units(standings)}, {against(standings.control, standings.fitness_tests)}."
+        text = f"By fitness ({_units(standings)}), {against(standings.control, standings.fitness_tests)}."
     else:
         text = f"With only {_units(standings)}, no test could tell these optimizers apart by fitness."
         if not standings.spans_datasets:
@@ -162,7 +162,7 @@ def heldout_finding(standings: Standings, control: str) -> str:
     tests, title = standings.heldout_tests(control), Unit(standings.contest.measure or "").title
     if not tests:
         return f"It takes {FEWEST_DATASETS} independent datasets to test so many methods' held-out {title}."
-    return f"By held-out {title}, over {_units(standings)}, {against(control, tests)}."
+    return f"By held-out {title} ({_units(standings)}), {against(control, tests)}."
 
 
 def anytime_finding(standings: Standings) -> str:

@@ -1,5 +1,6 @@
 """A worker process: runs the jobs that its parent sends, one after another."""
 
+import gc
 import json
 import traceback
 from functools import lru_cache
@@ -43,6 +44,8 @@ def main() -> None:
             return str(error) + (f"\n{traceback.format_exc()}" if error.__cause__ else "")
         except Exception as error:
             return f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
+        finally:
+            gc.collect(1)  # a job's arrays hang in a few cycles, too few for the collector to come round by itself
         return None
 
     parent.serve(attempt)
