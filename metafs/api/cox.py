@@ -99,7 +99,8 @@ def fit_cox(X: Floats, y: np.ndarray, penalty: float | Floats = 0.0) -> CoxFit:
 
     def penalised(weights: Floats) -> Likelihood:
         value, gradient, information = partial_likelihood(X, strata, weights)
-        return Likelihood(value - weights @ ridge @ weights / 2, gradient - ridge @ weights, information + ridge)
+        cost = float(weights @ ridge @ weights) / 2
+        return Likelihood(value - cost, gradient - ridge @ weights, information + ridge)
 
     weights = np.zeros(X.shape[1])
     here, length = penalised(weights), 1.0

@@ -11,7 +11,7 @@ from metafs.search.contracts import call
 from metafs.search.preprocess import FittedPreprocess
 from metafs.search.reference import fit_predict, fit_score, gives_probabilities
 from metafs.task.covariates import Filling
-from metafs.task.link import Link, ValueLink
+from metafs.task.link import Link
 from metafs.task.predictions import Answers
 
 
@@ -69,7 +69,7 @@ class Refitted(Preprocessed):
     y: np.ndarray
     outputs: int
     filling: Filling = field(default_factory=lambda: Filling.fit(None))
-    link: ValueLink | None = None  # where the outcome is not classes
+    link: Link | None = None  # where the outcome is not classes
 
     def estimator(self) -> Any:
         if self.link is not None:

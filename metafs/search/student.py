@@ -93,7 +93,7 @@ class Student:
     def _solve(self, places: Ints, right_sides: Floats) -> Floats:
         values, penalties = self.values[:, places], self.penalties[places]
         if len(places) <= len(values):
-            return np.linalg.solve(values.T @ values + np.diag(penalties), right_sides)
+            return np.asarray(np.linalg.solve(values.T @ values + np.diag(penalties), right_sides))
         # With more genes than samples, Woodbury's identity gives a smaller system.
         shrunk, sides = values / penalties, right_sides / penalties[:, None]
         return sides - shrunk.T @ np.linalg.solve(shrunk @ values.T + np.eye(len(values)), values @ sides)

@@ -82,7 +82,8 @@ class TrainingValues:
         for start in range(0, len(order), most):
             genes = order[start : start + most]
             columns = self.allowed[genes]
-            names = gene_names(data.genes[columns].tolist(), None if data.symbols is None else data.symbols[columns])
+            symbols = None if data.symbols is None else data.symbols[columns].tolist()
+            names = gene_names(data.genes[columns].tolist(), symbols)
             for name, gene in zip(names, genes.tolist(), strict=True):
                 first_probes.setdefault(name if merge_probes else str(gene), gene)
             if len(first_probes) >= most:

@@ -85,8 +85,8 @@ def auc(truth: Ints, predictions: Predictions, codes: list[int]) -> Measure:
 def _areas_by_fold(scores: Floats, inside: Bools, predictions: Predictions) -> Floats:
     """Each fold has its own model, so scores are pooled only where no fold holds both sides, as in leave-one-out."""
     folds = predictions.each_fold()
-    usable = [inside[fold].any() and not inside[fold].all() for fold in folds]
-    if not any(usable):
+    usable = np.array([inside[fold].any() and not inside[fold].all() for fold in folds])
+    if not usable.any():
         return np.full(len(folds), roc_area(scores, inside))
     known = [roc_area(scores[fold], inside[fold]) for fold, has_both in zip(folds, usable, strict=True) if has_both]
     areas = np.full(len(folds), np.mean(known))

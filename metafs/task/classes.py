@@ -72,7 +72,7 @@ class Classes(Target):
         if len(self.names) != 2:
             return super().with_keys(keys)
         named = self.positive if keys.positive is None else self.names.index(find(keys.positive, self.names, "class"))
-        aims = {"sensitivity": keys.sensitivity, "specificity": keys.specificity}
+        aims: dict[str, Any] = {"sensitivity": keys.sensitivity, "specificity": keys.specificity}
         return replace(self, positive=named, prevalence=keys.prevalence, **aims)
 
     def for_search(self) -> Self:

@@ -13,7 +13,8 @@ _SURE = 0.9
 
 def calibration(truth: Ints, answers: Answers, positive: int | None) -> dict[str, Any] | None:
     """The fields of `results.heldout.Calibration`; None where the scores are no probabilities."""
-    if not answers.probabilities:
+    calls = answers.calls
+    if calls is None or not answers.probabilities:
         return None
     chances, everyone = answers.scores, np.arange(len(truth))
     about = chances.argmax(axis=1) if positive is None else np.full(len(truth), positive)
@@ -23,12 +24,12 @@ def calibration(truth: Ints, answers: Answers, positive: int | None) -> dict[str
     for rows in (bin_of == number for number in np.unique(bin_of)):
         bins.append({"stated": stated[rows].mean(), "observed": came_true[rows].mean(), "predictions": rows.sum()})
     gaps = [abs(one["stated"] - one["observed"]) for one in bins]
-    sure = chances[everyone, answers.calls] > _SURE
+    sure = chances[everyone, calls] > _SURE
     return {
         "bins": bins,
         "error": np.average(gaps, weights=[one["predictions"] for one in bins]),
         # Halved, so that with two classes it is the usual squared error of one probability.
         "brier": np.square(chances - np.eye(chances.shape[1])[truth]).sum(axis=1).mean() / 2,
         "sure": sure.mean(),
-        "right_when_sure": np.mean((answers.calls == truth)[sure]) if sure.any() else None,
+        "right_when_sure": np.mean(calls[sure] == truth[sure]) if sure.any() else None,
     }

@@ -25,7 +25,7 @@ def concordance_shortfall(scores: Floats, large: Floats, outcome: Floats) -> flo
     scores, large, outcome = (values - values.mean() for values in (scores, large, outcome))
 
     def correlation(first: Floats, second: Floats) -> float:
-        return float(first @ second / max(np.linalg.norm(first) * np.linalg.norm(second), _TINY))
+        return float(first @ second) / max(float(np.linalg.norm(first) * np.linalg.norm(second)), _TINY)
 
     best = correlation(large, outcome)
     own = (correlation(scores, outcome) + best * correlation(scores, large)) / 2

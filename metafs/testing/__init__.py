@@ -26,7 +26,9 @@ _CHECKS: dict[str, Any] = {
 
 def checks_for(kind: str, targets: Sequence[str] = ("classes",)) -> list[Callable[[Any], None]]:
     """The checks of one kind, each a function of a plugin instance, to parametrize a test with."""
-    checks = [describes_itself, *_CHECKS[kind]] if "classes" in targets else [describes_itself]
+    checks: list[Callable[[Any], None]] = [describes_itself]
+    if "classes" in targets:
+        checks += _CHECKS[kind]
     sees_outcomes = kind != "optimizer"
     return [*checks, serves_its_other_targets] if sees_outcomes and set(targets) != {"classes"} else checks
 

@@ -27,8 +27,8 @@ def _proposals(
         fitness = np.where(size > 0, objective(masks), 0.0)
         return Outcome(masks, fitness, 1 - fitness, size)
 
-    space = SearchSpace(rank, cap, _BUDGET if optimizer.searches else 1, 2, np.random.default_rng(0), **limits)
-    space = replace(space, common_sizes=True)
+    budget = _BUDGET if optimizer.searches else 1
+    space = SearchSpace(rank, cap, budget, 2, np.random.default_rng(0), common_sizes=True, **limits)
     while (optimizer.evaluations_needed(space) or 0) > space.budget:  # an exact method must be able to finish
         space = replace(space, max_genes=space.max_genes - 1, min_genes=min(space.min_genes, space.max_genes - 1))
     search(optimizer, space, evaluate, lambda _: None)

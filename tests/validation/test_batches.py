@@ -63,3 +63,14 @@ def test_plates_of_one_class_each_are_held_out_whole():
 def test_too_few_plates_to_hold_out_are_refused_with_the_table():
     with pytest.raises(metafs.MetafsError, match=r"P0: 0 healthy, 40 ill; P1: 40 healthy, 0 ill.*batch=none"):
         metafs.run(study([1, 0]), batch="plate", **QUICK)
+
+
+def test_the_plates_of_a_new_cohort_earn_its_figures_nothing():
+    panel = metafs.run(study([0.5], marker=4).drop(columns="plate"), size=2, **QUICK).panel
+    new = study([0.9, 0.1], seed=1, size=200)
+    genes = new.columns[:120]
+    new[genes] = 8 + np.random.default_rng(0).normal(size=(400, 120))
+    new["MARK"] += 4 * (new.plate == "P0")
+    within, pooled = (panel.predict(new, batch=batch).attrs["figures"] for batch in ("plate", "none"))
+    assert pooled["balanced_accuracy"]["value"] > 0.8
+    assert within["balanced_accuracy"]["value"] == pytest.approx(0.5, abs=0.08)

@@ -1,6 +1,7 @@
 """Accuracy against the number of genes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -42,7 +43,7 @@ def pareto(name: str, ranked: RankedSet, shown: Shown) -> Figure:
         legend_below(canvas, axes)
 
     size = sized_for([*(entry.method for entry in shown), "others", _FRONT])
-    data = [["Method", "Genes", label], *([entry.method, *point] for entry, point in points.items())]
+    data: list[list[Any]] = [["Method", "Genes", label], *([entry.method, *point] for entry, point in points.items())]
     title, caption = f"{unit.heading()} against panel size", f"Each point is a method. {_FRONT_MEANS}"
     return figure(f"{name}-pareto", title, draw, caption, size, data)
 

@@ -10,10 +10,13 @@ from metafs.data.messages import listing
 from metafs.data.names import ABSENT, positions
 from metafs.results.panel import Panel
 from metafs.results.predict.prediction import WITHHELD, Prediction
+from metafs.task.batches import can_compare_within, compared
 from metafs.task.class_measures import auc, class_measures, share
+from metafs.task.classes import Classes
 from metafs.task.measure import Measure
 from metafs.task.predictions import Predictions
 from metafs.task.survival_curves import RiskGroups
+from metafs.task.target import Target
 from metafs.task.task import target_of
 from metafs.wording import count
 
@@ -39,7 +42,7 @@ def judge(
     judged, remarks = _testing(prediction, cohort.y != "", {unknown: strange})
     if not judged.any():
         return Figures(judged, {}, None, remarks)
-    predictions = _predictions(cohort, prediction, judged)
+    predictions = _predictions(cohort, prediction, judged, Classes.of(truth[judged]), remarks)
     measures = _class_figures(panel.classes, truth[judged], predictions, positive, prevalence)
     majority = float(np.bincount(truth[judged]).max() / judged.sum())
     return Figures(judged, {measure.name: measure for measure in measures}, majority, remarks)
@@ -53,7 +56,7 @@ def _judge_by_target(panel: Panel, cohort: Dataset, prediction: Prediction) -> F
     target = target_of(cohort).take(np.flatnonzero(judged))
     if reason := target.why_untestable():
         return Figures(judged, {}, None, [*remarks, f"No figures are given: {cohort.name} has {reason}."])
-    predictions = _predictions(cohort, prediction, judged)
+    predictions = _predictions(cohort, prediction, judged, target, remarks)
     measures = target.measured(predictions)
     if prediction.footing == "different":  # only the order of the scores holds
         measures = {name: measure for name, measure in measures.items() if name == target.headline}
@@ -62,12 +65,22 @@ def _judge_by_target(panel: Panel, cohort: Dataset, prediction: Prediction) -> F
     return Figures(judged, measures, None, remarks, curves and curves.risk_groups)
 
 
-def _predictions(cohort: Dataset, prediction: Prediction, judged: Bools) -> Predictions:
-    """Of the judged samples, whose rows are counted among themselves."""
-    units, rows = cohort.samples if cohort.groups is None else cohort.groups, np.cumsum(judged) - 1
-    return Predictions(prediction.answers, rows, np.unique(units, return_inverse=True)[1], np.zeros_like(rows)).take(
-        judged
-    )
+def _predictions(
+    cohort: Dataset, prediction: Prediction, judged: Bools, target: Target, remarks: list[str]
+) -> Predictions:
+    """Of the judged samples, whose rows are counted among themselves. `remarks` gains what their batches mean."""
+    units = np.unique(cohort.samples if cohort.groups is None else cohort.groups, return_inverse=True)[1]
+    rows = np.cumsum(judged) - 1
+    predictions = Predictions(prediction.answers, rows, units, np.zeros_like(rows)).take(judged)
+    if cohort.batches is None or len(np.unique(target.y)) == 1:
+        return predictions
+    batches = np.unique(cohort.batches[judged], return_inverse=True)[1]
+    if not can_compare_within(target, batches):
+        remarks.append("The outcome goes with the batch in this cohort, so the batch may have earned these figures.")
+        return predictions
+    sharing = count(int(compared(target, batches).sum()), "sample")
+    remarks.append(f"The figures compare samples within batches, and so rest on {sharing} (batch=none pools them).")
+    return replace(predictions, batches=batches)
 
 
 def _testing(prediction: Prediction, known: Bools, unfit: dict[str, Bools]) -> tuple[Bools, list[str]]:
