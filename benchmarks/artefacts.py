@@ -1,6 +1,6 @@
 """Held-out accuracy where the classes differ only in a factor on whole samples, and with a marker planted beside it.
 
-Run as `python -m benchmarks.artefacts [SEEDS]`.
+Run as `python -m benchmarks.artefacts [SEEDS [ARTEFACT ...]]`.
 """
 
 import sys
@@ -12,10 +12,10 @@ from tests.artefacts import ARTEFACTS, CLASSIFIERS, held_out, simulated
 CASES = ((30, 2), (30, 10), (300, 4), (20_000, 10))  # genes, and the factor between the classes
 
 
-def main(seeds: int) -> None:
+def main(seeds: int, artefacts: list[str]) -> None:
     headings = [*(f"`{name}`" for name in CLASSIFIERS), "Lowest case", "Highest", "Marker found", "Accuracy with it"]
     print(f"| Artefact | {' | '.join(headings)} |\n{'|---' * (len(headings) + 1)}|")
-    for artefact in ARTEFACTS:
+    for artefact in artefacts or ARTEFACTS:
         alone, planted = np.zeros((len(CASES), seeds, len(CLASSIFIERS))), []
         for case, seed in np.ndindex(alone.shape[:2]):
             task = simulated(artefact, *CASES[case], False, seed)
@@ -27,4 +27,4 @@ def main(seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 4)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3, sys.argv[2:])

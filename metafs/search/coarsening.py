@@ -17,7 +17,8 @@ from metafs.search.dimming import goes_with, group_means
 from metafs.search.levels import Survey, spaced
 
 _LEAST_RATIO = 1.4  # between the classes' smallest values
-_LARGEST_STEP = 12  # times the shallow class's smallest values, as one read of a short gene is worth more
+_LARGEST_STEP = 8  # times the usual one, as one read of a short gene is worth more
+_MARGIN = 1.1  # a step that is estimated too small takes away more spread, in logs, than one too large adds
 _MOST_VALUES = 5_000_000
 _FINE = 1000  # a binomial of so many trials for each expected success is a Poisson variable
 
@@ -52,8 +53,11 @@ class Coarsening:
         steps = np.zeros((len(units), X.shape[1]))
         means, noise = zip(*(_moments(X, rows, survey, groups == group) for group in range(len(units))), strict=True)
         for group in np.flatnonzero(_LEAST_RATIO * units <= units[shallow]):
-            steps[group] = (noise[shallow] - noise[group]) * means[group]
-        steps = np.clip(np.nan_to_num(steps, nan=np.inf), 0, _LARGEST_STEP * units[shallow])
+            steps[group] = _MARGIN * (noise[shallow] - noise[group]) * means[group]
+        usual = _usual_step(
+            amounts[surveyed == shallow] / np.exp2(survey.levels[survey.samples][surveyed == shallow, None])
+        )
+        steps = np.clip(np.nan_to_num(steps, nan=usual), 0, _LARGEST_STEP * usual)
         return cls(scale, groups, zlib.crc32(smallest.tobytes()), np.exp2(survey.levels), steps)
 
     def logs(self, values: Floats, samples: Ints, columns: Ints) -> Floats:
@@ -71,6 +75,13 @@ class Coarsening:
 def _amounts(values: Floats, scale: str) -> Floats:
     """A logged file with zeros holds the logs of amounts plus 1."""
     return np.asarray(values, dtype=np.float64) if scale in UNLOGGED else np.exp2(to_log2(values, scale)) - 1
+
+
+def _usual_step(amounts: Floats) -> float:
+    """What one read is worth: the smallest value of a gene that is sometimes zero."""
+    smallest = np.min(amounts, axis=0, where=amounts > 0, initial=np.inf)
+    steps = smallest[(amounts == 0).any(axis=0) & np.isfinite(smallest)]
+    return float(np.median(steps) if len(steps) else smallest.min())
 
 
 def _moments(X: Floats, rows: Ints, survey: Survey, members: np.ndarray) -> tuple[Floats, Floats]:

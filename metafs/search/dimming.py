@@ -13,7 +13,7 @@ import numpy as np
 
 from metafs.api import Bools, Floats, Ints
 from metafs.data.scale import UNLOGGED, to_log2
-from metafs.search.levels import Survey, spaced, trimmed_mean
+from metafs.search.levels import Survey, ceiling_of, spaced, trimmed_mean
 
 # With less of the levels' variance explained by the outcome, the level itself would score under 0.6.
 _EXPLAINED = 0.05
@@ -47,7 +47,7 @@ class Dimming:
         shifts = _matched(survey.levels, groups) - survey.levels
         seed = zlib.crc32(survey.levels.round(6).tobytes())
         whole_samples = to_log2(X[rows[spaced(len(rows), 40)]], scale)
-        ceiling = _ceiling(whole_samples)
+        ceiling = ceiling_of(whole_samples)
         constant = (whole_samples == whole_samples[0]).all(axis=0) & (whole_samples[0] > survey.limit)
         dimming, columns = cls(scale, shifts, groups, seed, constant), spaced(X.shape[1], _STUDIED_GENES)
         values = X[np.ix_(rows, columns)]
@@ -205,12 +205,6 @@ def _are_logs_of_reads(logs: Floats) -> bool:
 def _common_gap(gaps: Floats) -> float:
     """The genes' median gap, if more of them have one than chance would give."""
     return float(np.median(gaps)) if np.mean(gaps > 0) > 0.5 + 0.9 / np.sqrt(len(gaps)) else 0.0
-
-
-def _ceiling(logs: Floats) -> float:
-    """The value that the brightest genes saturate at; inf if they do not."""
-    highest = float(np.fmax.reduce(logs, axis=None))
-    return highest if np.count_nonzero(logs == highest) > 2 else np.inf
 
 
 def _stuck(logs: Floats, limit: float, ceiling: float) -> Bools:

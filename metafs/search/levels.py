@@ -130,6 +130,12 @@ def trimmed_mean(values: Floats) -> Floats:
         return ordered.sum(axis=1, where=middle) / middle.sum(axis=1)
 
 
+def ceiling_of(logs: Floats) -> float:
+    """The value that the brightest genes saturate at; inf if they do not."""
+    highest = float(np.fmax.reduce(logs, axis=None))
+    return highest if np.count_nonzero(logs == highest) > 2 else np.inf
+
+
 def _limit(values: Floats, logs: Floats, lowest: float, scale: str) -> float:
     if scale == "counts" or (scale in UNLOGGED and np.isneginf(logs).any()):
         return float(np.log2(floor_of(values, scale) or 1))
@@ -142,6 +148,8 @@ def _limit(values: Floats, logs: Floats, lowest: float, scale: str) -> float:
 def _well_measured(logs: Floats, limit: float, scale: str) -> tuple[Ints, bool]:
     """The genes that are clear of the limit in most samples, and whether so few are that reads must be pooled."""
     clear = logs >= np.log2(_READS_TO_MEASURE) if scale == "counts" else logs > limit
+    if scale != "counts" and np.isfinite(ceiling := ceiling_of(logs)):
+        clear &= (logs == ceiling).mean(axis=0) < 0.02  # a gene that saturates looks steadier than it is
     share = clear.mean(axis=0)
     varies = np.fmax.reduce(logs, axis=0) > np.fmin.reduce(logs, axis=0)
     enough = min(logs.shape[1] // 2, 10)
