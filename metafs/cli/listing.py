@@ -26,21 +26,24 @@ def main(argv: list[str]) -> int:
         if topic == "dataset":
             _show_datasets()
         else:
-            _show_plugins(topic)
+            _show_plugins(topic, with_algorithms=asked is not None)
     for failure in registry().failures:
         say()
         warn(failure)
     return 0
 
 
-def _show_plugins(kind: str) -> None:
+def _show_plugins(kind: str, with_algorithms: bool) -> None:
+    """Naming a wrapped library's algorithms means importing it, which takes seconds."""
     for name, entries in registry().entries[kind].items():
         for entry in entries:
             heading(f"{kind}={name} (default)" if name == DEFAULT_PLUGINS[kind] else f"{kind}={name}")
             say(f"  {summary_of(entry.plugin)} From {entry.origin}.")
             table((f"  {key}", text) for key, text in parameter_rows(entry.plugin, kind))
-            if issubclass(entry.plugin, BaseOptimizer):
+            if with_algorithms and issubclass(entry.plugin, BaseOptimizer):
                 _show_algorithms(entry.plugin.algorithms())
+            elif "algorithm" in entry.plugin.fields():
+                say(f"    `metafs list {kind}` names its algorithms.")
         try:
             registry().find(kind, name)
         except PluginError as error:
