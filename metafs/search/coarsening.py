@@ -18,7 +18,7 @@ from metafs.search.levels import Survey, spaced
 
 _LEAST_RATIO = 1.4  # between the classes' smallest values
 _LARGEST_STEP = 8  # times the usual one, as one read of a short gene is worth more
-_MARGIN = 1.1  # a step that is estimated too small takes away more spread, in logs, than one too large adds
+_MARGIN = 1.1  # a step that is estimated too small loses more spread, in logs, than one too large adds
 _MOST_VALUES = 5_000_000
 _FINE = 1000  # a binomial of so many trials for each expected success is a Poisson variable
 
