@@ -58,7 +58,9 @@ def data_lines(data: DataSummary) -> list[Line]:
 
 
 def method_lines(config: Mapping[str, Any]) -> list[Line]:
-    shown = ("budget", "cv", "max_genes", "size", "seed")
+    shown = ["budget", "cv", "max_genes", "size", "seed"]
+    if (config["classifier"]["name"], config["fitness"]["name"]) == ("formula", "distilled"):
+        shown.remove("cv")  # that search scores subsets without folds
     settings = " ".join(f"{key}={config[key]}" for key in shown if config.get(key) is not None)
     plugins = " ".join(f"{kind}={config[kind]['name']}" for kind in KINDS)
     return [*_heading(plugins), Line(f"  {settings}; {validation_words(config['validation'])}")]

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import metafs
+from metafs.results.predict.align import aligned
 from planted import findings, planted
 
 QUICK = {"budget": 60, "n_jobs": 1, "progress": False}
@@ -108,3 +109,10 @@ assert not {"hydra", "omegaconf", "mlflow"} & set(sys.modules)
     assert done.returncode == 0, done.stderr
     assert "300/300" in done.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_references_that_hardly_differ_do_not_stretch_a_cohort(frame):
+    panel = metafs.run(frame, scale="log2", **QUICK).panel
+    levels = np.random.default_rng(0).normal(size=(20, len(panel.genes)))
+    levels[:2] = 0.01 * panel.training.means
+    assert aligned(panel, levels, np.arange(2), np.arange(2))[2:].std(axis=0).max() < 5

@@ -14,6 +14,8 @@ from metafs.search.steps import transformed
 
 # Counts per million of a few marker genes would follow the markers, not the sequencing depth.
 _GENES_FOR_DEPTH = 100
+# On log2 scales. References that happen to be alike would otherwise stretch the values until every call looks sure.
+_MOST_STRETCH = 3.0
 
 
 def own_levels(panel: Panel, matched: Matched, scale: str) -> Floats:
@@ -70,4 +72,6 @@ def aligned(panel: Panel, levels: Floats, rows: Ints, codes: Ints) -> Floats:
                 "values qPCR cycles, which need scale=ct?"
             )
         slope = np.nansum(gaps**2) / agreement
+        if panel.model.portable:
+            slope = min(slope, _MOST_STRETCH)
     return (levels - known_mean(seen)) * slope + known_mean(expected)
