@@ -35,9 +35,9 @@ def with_cross_val_score(algorithm: type, ours: Training) -> float:
     class Subsets(Problem):
         def _evaluate(self, position):
             chosen = position > 0.5
-            return 1 - cross_val_score(estimator, ours.X[:, chosen], ours.target.y, cv=folds).mean()
+            return 1 - cross_val_score(estimator, ours.wrapper.X[:, chosen], ours.target.y, cv=folds).mean()
 
-    task = NiaTask(Subsets(ours.X.shape[1], 0, 1), max_evals=THEIR_BUDGET)
+    task = NiaTask(Subsets(ours.wrapper.X.shape[1], 0, 1), max_evals=THEIR_BUDGET)
     return timed(algorithm(seed=0).run, task)[0] / THEIR_BUDGET
 
 

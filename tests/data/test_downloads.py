@@ -18,6 +18,9 @@ from metafs.data.catalogue import CATALOGUE
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
+        if self.server.busy_for > 0:
+            self.server.busy_for -= 1
+            return self.send_error(503)
         if (body := self.server.files.get(self.path)) is None:
             return self.send_error(404)
         self.send_response(200)
@@ -32,9 +35,11 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.requests, server.withheld = {}, [], 0
+        server.files, server.requests, server.withheld, server.busy_for = {}, [], 0, 0
         server.url, server.cache = f"http://127.0.0.1:{server.server_port}", tmp_path / "cache"
         monkeypatch.setattr(fetch, "GEO", server.url)
+        monkeypatch.setattr(fetch, "GEO_QUERY", f"{server.url}/query")
+        monkeypatch.setattr(fetch, "_PAUSES_SECONDS", (0, 0))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("METAFS_CACHE", str(server.cache))
         monkeypatch.delenv("METAFS_DATA", raising=False)
@@ -103,6 +108,29 @@ def test_geo_accessions(server, genes, y, check):
     server.files[path] = archive
     check(data := load("gse40435", platform="GPL96"))
     assert (data.name, data.symbols[1]) == ("GSE40435", "TP53")
+
+
+def test_a_busy_server_is_tried_again_but_not_for_ever(server, body, check):
+    server.busy_for = 3
+    with pytest.raises(MetafsError, match="answered 503"):
+        load("dlbcl")
+    server.busy_for = 2
+    check(load("dlbcl"))
+    assert len(server.requests) == 6
+
+
+def test_a_platform_without_annotation_gives_its_submitters_table(server, table):
+    query = "/query?targ=self&acc=GPL77777&form=text&view=full"
+    whole = b"^PLATFORM = GPL77777\n!platform_table_begin\nID\tGENE_SYMBOL\nG1\tTP53\n!platform_table_end\n"
+    for answer in (b"<html>Could not find it</html>", whole[:-22]):
+        server.files[query] = answer
+        with pytest.raises(MetafsError, match="no whole table"):
+            load(table, platform="GPL77777")
+    server.files[query] = whole
+    assert load(table, platform="GPL77777").symbols[1] == "TP53"
+    server.requests.clear()
+    assert load(table, platform="GPL77777").symbols[1] == "TP53"
+    assert not server.requests
 
 
 def test_the_catalogue_imports_nothing_heavy():
