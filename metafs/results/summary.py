@@ -98,7 +98,20 @@ def _panel_lines(result: Result) -> list[Line]:
     lines += _table(list(columns), list(zip(*columns.values(), strict=True)))
     if len(result.genes) > _GENES_SHOWN:
         lines.append(Line(f"  and {len(result.genes) - _GENES_SHOWN:,} more, in panel.csv"))
-    return lines
+    return lines + _reference_lines(result)
+
+
+def _reference_lines(result: Result) -> list[Line]:
+    """What a laboratory must measure beside the panel."""
+    if not result.has_panel:
+        return []
+    panel = result.panel
+    own = set(panel.genes)
+    others = [symbol or gene for gene, symbol in zip(panel.needs, panel.needed_symbols, strict=True) if gene not in own]
+    if not others:
+        return []
+    named = ", ".join(others) if len(others) <= _GENES_SHOWN else f"all {len(others):,} other genes"
+    return [Line(f"  To set its level, a new sample also needs: {named}.")]
 
 
 def _formula_lines(result: Result) -> list[Line]:

@@ -64,6 +64,13 @@ def test_the_summary_shows_the_formula_and_says_when_it_cannot_travel(frame):
     assert "not portable" in str(metafs.run(frame, scale="zscores", **QUICK))
 
 
+def test_the_summary_names_the_reference_genes_of_other_classifiers(frame):
+    result = metafs.run(frame, scale="log2", classifier="knn", **QUICK)
+    references = [gene for gene in result.panel.needs if gene not in result.genes]
+    assert 0 < len(references) <= 5
+    assert f"also needs: {', '.join(references)}." in str(result)
+
+
 def test_groups_reach_the_held_out_figure_from_a_file(tmp_path):
     """Three noisy copies of each patient, and no signal: only a split patient can be recognised."""
     X, y = planted(samples=40, genes=30, informative=())
