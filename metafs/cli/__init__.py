@@ -15,6 +15,7 @@ COMMANDS = {
     "track": "metafs.cli.track",
     "repeat": "metafs.cli.repeat",
     "report": "metafs.cli.report",
+    "leaderboard": "metafs.cli.leaderboard",
     "predict": "metafs.cli.predict",
     "explain": "metafs.cli.explain",
 }

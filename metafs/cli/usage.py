@@ -21,6 +21,7 @@ _USAGE = (
     ("metafs -m key=a,b ...", "a sweep, as in: metafs -m optimizer=aco,ga seed='range(5)'"),
     ("metafs list [KIND]", "the plugins with their parameters, and the datasets"),
     ("metafs report DIR", "one HTML page on a run or a sweep"),
+    ("metafs leaderboard [optimizer=NAME]", "a hundred optimizers' stored results, and the place of yours"),
     ("metafs predict RUN_DIR DATA", "classify new samples with a run's panel"),
     ("metafs explain RUN_DIR", "the biology of a run's panel"),
     ("metafs repeat RUN_DIR", "run it again, and check that the result is the same"),

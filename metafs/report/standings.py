@@ -174,7 +174,7 @@ def payoff_finding(standings: Standings) -> str | None:
     if standings.payoff is None:
         return None
     words = {"better": "A better search gives a better panel", "worse": "A better search gives a worse panel"}
-    words["undecided"] = "A better search gives no better panel, beyond noise"
+    words["undecided"] = "The panels of better and worse searches differ by no more than noise"
     subject = "from the quarter of optimizers with the lowest fitness on a dataset to the quarter with the highest"
     return _change(standings, standings.payoff, words, subject)
 

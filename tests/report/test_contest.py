@@ -112,7 +112,7 @@ def test_every_figure_says_so_when_the_methods_are_equal():
         "c-ranks": (words.search_finding, "all 9 others cannot be told apart"),
         "c-anytime": (words.anytime_finding, "all 9 others cannot be told apart"),
         "c-along-search": (words.along_finding, "no more than noise"),
-        "c-fitness-against-heldout": (words.payoff_finding, "no better panel"),
+        "c-fitness-against-heldout": (words.payoff_finding, "no more than noise"),
     }
     equal = [simulated(seed, np.zeros(10)) for seed in range(20)]
     captions = {block.name: block.caption for block in contest_blocks("c", equal[0]) if block.kind == "figure"}
