@@ -23,7 +23,8 @@ _NEIGHBOURS = 30
 MOST_REPEATS = 12  # of one individual
 USUAL_REPEATS = 4
 _NEARLY_IDENTICAL, _FAR_MORE_ALIKE = 0.25, 0.5  # closeness
-_CLOSENESS_ACROSS_COHORTS, _CHANCE_ACROSS_COHORTS = 0.7, 0.05
+# One glioma on two arrays has a closeness of 0.71; the closest strangers in six families of cohorts have 0.76.
+_CLOSENESS_ACROSS_COHORTS, _CHANCE_ACROSS_COHORTS = 0.74, 0.05
 _MOST_AXES = 15
 _CHANCE_IN_A_FILE = 0.01
 _FEWEST_CIRCLES = 3

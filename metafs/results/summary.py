@@ -170,10 +170,9 @@ def remarks(heldout: HeldOut, data: DataSummary) -> list[str]:
     sentences = []
     if heldout.compared_within_batches is not None:
         within = "cohorts, and within any batches that they have" if heldout.cohorts else "batches"
-        sentences.append(
-            f"Samples are compared within {within}, so the figures rest on the {heldout.compared_within_batches:,} "
-            f"of {data.samples:,} that share theirs with another outcome."
-        )
+        rest = heldout.compared_within_batches
+        who = f"the {rest:,} of {data.samples:,} that can be so compared" if rest < data.samples else f"all {rest:,}"
+        sentences.append(f"Samples are compared within {within}. The figures rest on {who}.")
     for name, rival in heldout.rivals.items():
         gains = "; ".join(gain.lead.as_gain() for gain in rival.gains.values())
         sentences.append(f"{_VERDICTS[rival.gain.verdict].format(rival=RIVALS[name])}: {gains}.")

@@ -105,3 +105,9 @@ def test_cohorts_that_differ_in_their_offsets_and_class_mix_earn_nothing():
         for seed in range(6)
     ]
     assert np.mean([run.heldout.balanced_accuracy.value for run in runs]) == pytest.approx(0.5, abs=0.07)
+
+
+def test_the_glioma_that_two_studies_share_is_found_among_four(shared):
+    data = metafs.load(cohorts=shared / "cohorts" / "glioma", label="grade")
+    [note] = [note for note in data.notes if "has too" in note]
+    assert "1 sample of Phillips that Freije has too" in note

@@ -14,7 +14,7 @@ _TINY = 1e-12
 
 
 class Distilled(Margin):
-    """How closely the decision values follow those on the prefilter's many best genes; failing those, `margin`."""
+    """How closely the panel's scores follow those of a model on many more genes; without one, `margin`."""
 
     name: ClassVar[str] = "distilled"
     citation = "Paul et al. 2008"
