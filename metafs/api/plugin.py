@@ -37,7 +37,7 @@ class Parameters:
             first = error.errors()[0]
             where = f"{prefix}{first['loc'][0]}={first['input']}" if first["loc"] else prefix.rstrip(".")
             cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            raise MetafsError(f"Invalid {where}: {cause}.") from None
+            raise MetafsError(f"Invalid {where or 'settings'}: {cause.rstrip('.')}.") from None
 
     def values(self) -> dict[str, Any]:
         return dataclasses.asdict(self)  # type: ignore[call-overload]
