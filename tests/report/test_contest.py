@@ -154,3 +154,9 @@ def test_a_run_shows_its_front_its_course_and_its_planted_markers(analysed, repo
 def test_too_few_searches_for_a_crowd_give_no_verdict():
     standings = simulated(1, np.repeat([0, 0.1], [99, 1]), datasets=1)
     assert standings.fitness_tests == {} and "no test could tell" in words.search_finding(standings)
+
+
+def test_an_exact_search_on_some_datasets_leaves_no_gap_in_the_tests(variant, report, undrawn):
+    page = report(*(variant(name, data) for name in ("ga", "de") for data in "ab"), variant("exhaustive", "a"))
+    assert "There is no run" not in page.text and "Over 2 independent datasets" in page.text
+    assert "exhaustive" in page.files["datasets-balanced-accuracy.csv"]

@@ -13,7 +13,7 @@ from metafs.report.sections import verdicts
 from metafs.report.sections.columns import Column, columns
 from metafs.report.wording import Unit, listed, p_value
 from metafs.results import statistics
-from metafs.results.methods import grouped
+from metafs.results.methods import grouped, is_exact
 from metafs.results.ranking import Entry, RankedSet
 from metafs.wording import count
 
@@ -24,7 +24,10 @@ def across_blocks(name: str, sets: Sequence[RankedSet], numbers: Mapping[str, in
     """Findings first. `numbers` orders the methods, the control first."""
     grid = {ranked: {entry.method: entry for entry in ranked.entries} for ranked in sets}
     methods = sorted({method for entries in grid.values() for method in entries}, key=numbers.__getitem__)
-    words, tests = _tests(name, grid, methods)
+    # An exact search is run only where it can finish, so its absence elsewhere is no gap.
+    exact = {method for entries in grid.values() for method, entry in entries.items() if is_exact(entry.first)}
+    partly_exact = {method for method in exact if any(method not in entries for entries in grid.values())}
+    words, tests = _tests(name, grid, [method for method in methods if method not in partly_exact] or methods)
     like = next((ranked.best for ranked in sets if ranked.best.first.recovery), sets[0].best)
     tables = [_table(name, column, grid, methods, i == 0) for i, column in enumerate(columns(like))]
     return [*words, tables[0], *tests, *tables[1:]]
