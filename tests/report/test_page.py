@@ -203,7 +203,7 @@ def test_with_batches_the_roc_and_the_classes_agree_with_the_headline(analysed, 
     assert heldout["auc"] < 0.95 and np.trapezoid(hits, alarms) == pytest.approx(heldout["auc"], abs=0.005)
     recalls = [float(row["Sensitivity (%)"]) / 100 for row in rows(page, "classes.csv")]
     assert np.mean(recalls) == pytest.approx(heldout["balanced_accuracy"])
-    assert "the batch alone" in drawn_text(page.files["run-rivals.svg"]) and "rest on the 30 of 30" in page.text
+    assert "the batch alone" in drawn_text(page.files["run-rivals.svg"]) and "rest on all 30" in page.text
 
 
 def test_each_left_out_cohort_has_its_row_in_the_forest_plot(analysed, report):
