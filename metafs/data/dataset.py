@@ -18,7 +18,7 @@ from metafs.data.scale import Scale
 from metafs.errors import MetafsError
 
 # One to hold out, one to score the search, one to train on.
-_FEWEST_IN_CLASS = 3
+FEWEST_IN_CLASS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +84,10 @@ class Dataset:
         if len(sizes) < 2:
             found = f"there is only one class, '{self.y[0]}'" if sizes else "no sample has a label"
             raise MetafsError(f"{found}; at least two classes are needed.")
-        if sum(size >= _FEWEST_IN_CLASS for size in sizes.values()) < 2:
+        if sum(size >= FEWEST_IN_CLASS for size in sizes.values()) < 2:
             found = listing(f"{name}: {size}" for name, size in sorted(sizes.items()))
             unit = "samples" if self.groups is None else "groups (patients, or sets of duplicates)"
             raise MetafsError(
-                f"too few samples to validate: two classes need {_FEWEST_IN_CLASS} or more {unit} each ({found})."
+                f"too few samples to validate: two classes need {FEWEST_IN_CLASS} or more {unit} each ({found})."
             )
         return np.isin(self.y, [name for name, size in sizes.items() if size > 1])

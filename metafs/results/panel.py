@@ -17,7 +17,7 @@ from metafs.results.heldout import HeldOut
 from metafs.results.predict.fingerprints import Fingerprints
 from metafs.results.predict.profile import Profile, TrainingProfile, witness_profile, z_scores
 from metafs.search.formula import Formula
-from metafs.search.formula_table import formula_csv
+from metafs.search.formula_table import FORMULA, formula_csv
 from metafs.search.model import Model
 from metafs.task.covariates import Coding
 from metafs.task.measure import Measure
@@ -26,7 +26,7 @@ from metafs.task.task import Task
 if TYPE_CHECKING:
     import pandas as pd
 
-PANEL, FORMULA = "panel.json", "formula.csv"
+PANEL = "panel.json"
 
 
 @dataclass(eq=False, repr=False)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from metafs.api import Floats, FormulaClassifier, Ints, SearchSpace
+from metafs.api import FormulaClassifier, Ints, SearchSpace
 from metafs.errors import MetafsError
 from metafs.search.candidates import prefiltered
 from metafs.search.contracts import call
@@ -82,10 +82,6 @@ class Training:
         self.columns = self.values.allowed[genes]
         self.wrapper = Wrapper(recipe, self.values, self.columns, self._generator)
         self.distillation = None if teacher is None else Distillation(teacher, self.values, genes, samples, splits)
-
-    def preprocessed(self, columns: Ints) -> Floats:
-        """The training values of any genes, prefiltered or not."""
-        return self.prepared.values(columns)
 
     def select(
         self, run: int = 0, n_jobs: int | None = 1, advance: Callable[[int], None] = lambda _: None

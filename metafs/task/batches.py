@@ -5,12 +5,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from metafs.api import Bools, Floats, Ints
+from metafs.data.dataset import FEWEST_IN_CLASS
 from metafs.errors import MetafsError
 from metafs.task.target import Target
 from metafs.task.within_batches import sizes_by_batch
 
-# One to hold out, one to score the search, one to train on.
-_FEWEST_TO_HOLD_OUT = 3
 _FEWEST_TO_SPLIT, _MANY_BATCHES = 15, 5
 
 
@@ -36,7 +35,7 @@ def can_compare_within(target: Target, batches: Ints) -> bool:
 def check_enough_to_hold_out(target: Target, groups: Ints, batch_names: np.ndarray) -> None:
     """`groups` are the batches, merged wherever a patient is in several."""
     groups_with = np.count_nonzero(sizes_by_batch(target.strata, groups), axis=0)
-    if groups_with.min() >= 2 and np.count_nonzero(groups_with >= _FEWEST_TO_HOLD_OUT) >= 2:
+    if groups_with.min() >= 2 and np.count_nonzero(groups_with >= FEWEST_IN_CLASS) >= 2:
         return
     names, batches = np.unique(batch_names, return_inverse=True)
     rows = [

@@ -12,9 +12,10 @@ from metafs.errors import MetafsError
 from metafs.task.intervals import Estimate
 from metafs.task.link import COVARIATE_PENALTY, ValueLink, least_slope
 from metafs.task.measure import Measure
-from metafs.task.ordered_measures import centred, correlation, correlation_in_fold, gain, r_squared
+from metafs.task.ordered_measures import correlation, correlation_in_fold, gain, r_squared
 from metafs.task.predictions import Answers, Predictions
 from metafs.task.target import Target
+from metafs.task.within_batches import centred
 from metafs.wording import count
 
 _FAR_OUT = 3.0  # Tukey's fence, in interquartile ranges

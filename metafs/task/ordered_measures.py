@@ -16,6 +16,7 @@ from metafs.task.intervals import Estimate
 from metafs.task.measure import Measure
 from metafs.task.predictions import Predictions
 from metafs.task.survival_statistics import kaplan_meier
+from metafs.task.within_batches import centred
 
 # Out of fold, each of two samples trains the model that scores the other. So a pair that agrees by chance counts
 # twice, and without a real effect a statistic has up to twice the variance that it would have on new samples.
@@ -157,13 +158,6 @@ def _chance_of_being_followed(y: np.ndarray) -> Floats:
         times, followed = kaplan_meier(y["time"][rows], ~y["event"][rows])
         chances[rows] = np.r_[1.0, followed][times.searchsorted(y["time"][rows])]
     return chances
-
-
-def centred(values: Floats, blocks: Ints) -> Floats:
-    """Less the mean of each block. What only rounding leaves of a constant is made 0."""
-    codes = np.unique(blocks, return_inverse=True)[1]
-    rest = values - (np.bincount(codes, values) / np.bincount(codes))[codes]
-    return np.where(np.abs(rest) > 1e-13 * np.abs(values), rest, 0.0)
 
 
 def _unit_length(values: Floats) -> Floats:

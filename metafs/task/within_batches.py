@@ -42,12 +42,15 @@ def areas_within(scores: Floats, inside: Bools, batches: Ints, folds: Ints) -> F
 
 def _difference(values: Floats | Bools, inside: Bools, batches: Ints) -> Floats:
     """Each sample's part in the weighted mean, over batches, of (mean inside - mean outside)."""
-    side, value = _centred(inside, batches), _centred(values, batches)
+    side, value = centred(inside, batches), centred(values, batches)
     return side * value / (side @ side)  # a batch's sum of side squared is its weight
 
 
-def _centred(values: Floats | Bools, batches: Ints) -> Floats:
-    return values - (np.bincount(batches, values) / np.maximum(np.bincount(batches), 1))[batches]
+def centred(values: Floats | Bools, blocks: Ints) -> Floats:
+    """Less the mean of each block. What only rounding leaves of a constant is made 0."""
+    codes = np.unique(blocks, return_inverse=True)[1]
+    rest = values - (np.bincount(codes, values) / np.bincount(codes))[codes]
+    return np.where(np.abs(rest) > 1e-13 * np.abs(values), rest, 0.0)
 
 
 def quantiles(values: Floats, parts: Ints) -> Floats:

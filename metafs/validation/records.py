@@ -103,7 +103,7 @@ def _stand_ins(training: Training, columns: list[int]) -> dict[str, dict[str, fl
     """For each gene, those among the chosen and prefiltered genes that correlate most with it."""
     task = training.task
     pool = np.unique([*columns, *training.columns])
-    values = training.preprocessed(pool)
+    values = training.prepared.values(pool)
     values -= values.mean(axis=0)
     values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)
     found = {}
